@@ -1,6 +1,7 @@
 """Every route as every role, and as a stranger. The tables here are written apart from the views' own rules."""
 
 import re
+from itertools import product
 
 import pytest
 from django.db import transaction
@@ -10,31 +11,9 @@ from outfall.office.people.models import ROLES
 from outfall.office.permits.actions import ACTIONS
 from tests.office import routes
 from tests.office.people import bearer, client_of, do, file_of, person
+from tests.office.routes import COUNTER, EVERYONE, STAFF, table
 
-EVERYONE = " ".join(ROLES)
-STAFF = "administrator director reviewer inspector clerk"
-COUNTER = "director reviewer clerk"
-
-
-def table(rows):
-    return {name: set(roles.split()) for roles, names in rows.items() for name in names.split()}
-
-
-PAGES = table(
-    {
-        "anyone": "health public sign-in demo-sign-in sign-out register first-account forgot-password set-password",
-        EVERYONE: "home account change-password revoke-token project join case act download plan report plot",
-        STAFF: "cases map parcels parcel outbox",
-        f"applicant {COUNTER}": "new-project answers start-case invite end-access",
-        f"inspector {COUNTER}": "complaint",
-        COUNTER: "add-parcel edit-parcel add-addition strike-addition",
-        "director clerk": "import-cases",
-        "administrator director": "settings identity pack download-pack articles calendar fees end-fee rain values "
-        "letters edit-letter audit",
-        "director": "confirm-values replace-value",
-        "administrator": "people add-person person reset-person backups mail-server",
-    }
-)
+PAGES = {name: roles for area in routes.AREAS for name, roles in routes.area(area).PAGES.items()}
 ACTS = table(
     {
         f"applicant {COUNTER}": "upload submit resubmit withdraw propose-change as-builts start-notice "
@@ -70,15 +49,18 @@ def test_every_route_declares_who_may_open_it():
     assert ACTS.keys() == ACTIONS.keys()
 
 
-@pytest.mark.parametrize("role", [None, "other", *ROLES])
-def test_every_page_as(village, role):
-    values, wrong = routes.parts(), []
-    for pattern in routes.pages():
+@pytest.mark.parametrize("area", routes.AREAS)
+def test_every_page_as_every_role(village, area):
+    values, wrong = routes.area(area).parts(), []
+    clients = {role: client_of(role) for role in (None, "other", *ROLES)}
+    for pattern, role in product(routes.pages(area), clients):
         allowed, url = PAGES[pattern.name], routes.address_of(pattern, values)
         allowed = ACTS["resubmit"] if pattern.name == "act" else allowed
-        someone_elses = role == "other" and {"case_id", "project_id"} & pattern.pattern.converters.keys()
+        someone_elses = role == "other" and pattern.name in routes.named(area, "OWNED")
         for method in ("get", "post"):
-            response = undone(getattr(client_of(role), method), url)
+            response = undone(
+                getattr(client_of(role) if pattern.name == "sign-out" else clients[role], method), url
+            )
             status = response.status_code
             if "anyone" in allowed:
                 right = status not in (403, 500)
@@ -90,9 +72,9 @@ def test_every_page_as(village, role):
                 right = status in (404, 405)
             else:
                 right = status in (200, 302, 400, 405) or (
-                    status == 404 and pattern.name in ("join", "revoke-token")
+                    status == 404 and pattern.name in routes.named(area, "MAY_BE_ABSENT")
                 )
-            wrong += [] if right else [(method, url, status)]
+            wrong += [] if right else [(role, method, url, status)]
     assert wrong == []
 
 
@@ -113,7 +95,7 @@ def test_every_action_as(village, role):
 
 @pytest.mark.parametrize("role", [None, "other", *ROLES])
 def test_every_operation_of_the_api_as(village, role):
-    values = routes.parts()
+    values = routes.area("permits").parts()
     for path, operation in routes.operations():
         name, url = (
             operation.view_func.__name__,

@@ -1,11 +1,8 @@
-"""WCAG 2.1 AA by axe, the keyboard, and a phone's width. Set OUTFALL_SCREENSHOTS to a folder to keep pictures."""
+"""Every page by axe and at a phone's width, and the keyboard."""
 
-import os
 import re
-from pathlib import Path
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from django.conf import settings
 
 from outfall.office.municipality.models import municipality
@@ -14,48 +11,23 @@ from outfall.office.permits.actions import ACTIONS, offered
 from outfall.office.permits.case_file import files_of
 from outfall.office.permits.models import Case
 from tests.office import routes
+from tests.office.axe import faults, opened
 from tests.office.people import client_of, do, file_of, person, send
 
-WCAG = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "resultTypes": ["violations"]}
-NO_PAGE = {"health", "download", "report", "plot", "download-pack"}
-POST_ONLY = {
-    "demo-sign-in",
-    "sign-out",
-    "revoke-token",
-    "reset-person",
-    "start-case",
-    "end-access",
-    "strike-addition",
-}
-ELSEWHERE = {"first-account", "set-password", "join", "act"}
 
-
-def faults(window, name):
-    found = []
-    for width in (1200, 320):
-        window.page.set_viewport_size({"width": width, "height": 800})
-        if folder := os.environ.get("OUTFALL_SCREENSHOTS"):
-            window.page.screenshot(path=Path(folder) / f"{width}-{name}.png", full_page=True)
-    # The narrow layout has every element of the wide one, and tables that scroll.
-    for violation in Axe().run(window.page, options=WCAG).response["violations"]:
-        found.append((name, violation["id"], violation["nodes"][0]["html"][:200]))
-    if window.page.evaluate("document.documentElement.scrollWidth > innerWidth"):
-        found.append((name, "wider than a phone"))
-    return found + [(name, "needs one h1")] * (window.page.locator("h1").count() != 1)
-
-
-def opened(window, url, name, status=200):
-    assert window.page.goto(url).status == status, url
-    return faults(window, name)
-
-
-def test_every_page(village, window):
+@pytest.mark.parametrize("area", routes.AREAS)
+def test_every_page(village, window, area):
     everyone = person("director")
     everyone.roles = ["director", "administrator"]
     everyone.save()
-    staff, values, found = window("director"), routes.parts(), []
-    for pattern in (p for p in routes.pages() if p.name not in NO_PAGE | POST_ONLY | ELSEWHERE):
+    staff, values, found = window("director"), routes.area(area).parts(), []
+    for pattern in (p for p in routes.pages(area) if p.name not in routes.named(area, "UNSEEN")):
         found += opened(staff, routes.address_of(pattern, values), pattern.name)
+    assert found == []
+
+
+def test_cases_in_each_state(village, window):
+    staff, found = window("director"), []
     for name in ("Clinic and parking", "Storage units", "Playground", "Work at a vacant lot"):
         found += opened(staff, f"/cases/{file_of(name).case.pk}/", f"case-{name.split()[0]}")
     assert found == []

@@ -16,6 +16,7 @@ from outfall.cli.options import Exit
 from outfall.cli.output import emit, tell
 from outfall.cli.rates import rates
 from outfall.cli.reconcile import reconcile
+from outfall.cli.workbench import workbench
 from outfall.core.errors import Fault, InputError
 
 FAULTS_SHOWN = 50
@@ -47,18 +48,11 @@ app.command()(review.review)
 app.command()(size.size)
 app.command()(storm.storm)
 app.command()(season.season)
+app.command()(workbench)
 app.command()(covers.covers)
 app.command()(due.due)
 app.command()(standing.standing)
-for command in (
-    office.demo,
-    office.init,
-    office.serve,
-    office.backup,
-    office.restore,
-    office.check,
-    office.password,
-):
+for command in office.COMMANDS:
     app.command()(command)
 app.add_typer(rain.commands, name="rain")
 app.add_typer(ordinance.commands, name="ordinance")

@@ -186,3 +186,6 @@ def check(data: Data = None, as_json: AsJson = False) -> None:
     else:
         say("\n".join(found) or "The database, the stored files and the audit log are whole.")
     raise typer.Exit(Exit.NOT_MET if found else Exit.DONE)
+
+
+COMMANDS = (demo, init, serve, backup, restore, check, password)

@@ -23,6 +23,10 @@ SESSION_COOKIE_NAME = "outfall_demo" if DEMO else "outfall"
 SESSION_COOKIE_AGE = 12 * 3600
 SECURE_HSTS_SECONDS = 365 * 86_400 * _HTTPS
 
+_APPS = (
+    *("people", "records", "municipality", "mail", "parcels", "permits", "workbench", "inspections"),
+    *("practices", "enforcement", "guarantees", "utility", "arrears", "reporting", "public"),
+)
 INSTALLED_APPS = [
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -31,7 +35,9 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django.forms",
     "axes",
-    *(f"outfall.office.{app}" for app in ("people", "records", "municipality", "mail", "parcels", "permits")),
+    "django_htmx",
+    "leaflet",
+    *(f"outfall.office.{app}" for app in _APPS),
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -15,6 +15,7 @@ from outfall.office.municipality.daily_backup import back_up_if_due
 from outfall.office.municipality.models import municipality
 from outfall.office.permits.reminders import queue_reminders
 from outfall.office.records.models import Submission
+from outfall.office.web.apps import from_each_app
 
 TICK_S = 5
 log = logging.getLogger("django.outfall.worker")
@@ -32,6 +33,7 @@ def _tidy() -> None:
 
 # Each job, and the seconds between its runs.
 JOBS: dict[Callable[[], None], int] = {_remind: 600, send_due: TICK_S, back_up_if_due: 300, _tidy: 3600}
+JOBS |= {job: seconds for jobs in from_each_app("jobs", "JOBS") for job, seconds in jobs.items()}
 
 
 def work(stop: threading.Event) -> None:

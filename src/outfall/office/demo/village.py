@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
+from outfall.office.demo import arrears, field, reporting, utility, workbench
 from outfall.office.demo.sites import pond_site, uploads
 from outfall.office.demo.story import Story, days_ago
 from outfall.office.mail.models import Message
@@ -211,4 +212,6 @@ def build_if_empty() -> None:
             village = _Village()
         _stormwater_cases(village)
         _other_cases(village)
+        for part in (workbench, field, utility, arrears, reporting):
+            part.build(village.people)
         Message.objects.all().delete()  # a year of notices that no server sent would only hide the new ones

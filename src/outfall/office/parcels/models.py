@@ -9,6 +9,7 @@ class Parcel(Versioned):
     parcel_id = models.CharField(max_length=60, unique=True)
     address = models.CharField(max_length=200, blank=True)
     owner = models.CharField(max_length=200, blank=True)
+    mailing_address = models.TextField(blank=True)
     extraterritorial = models.BooleanField(default=False)
     outline = models.JSONField(null=True)  # a GeoJSON point or polygon, in longitude and latitude
 

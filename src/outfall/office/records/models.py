@@ -29,3 +29,19 @@ class Submission(models.Model):
     token = models.CharField(max_length=64, unique=True)
     location = models.CharField(max_length=500)
     at = models.DateTimeField(default=clock.now)
+
+
+class Link(models.Model):
+    """Opens one record to someone with no account. Only a digest of its code is kept."""
+
+    purpose = models.CharField(max_length=40)
+    subject = models.PositiveBigIntegerField()
+    digest = models.CharField(max_length=64, unique=True)
+    made_at = models.DateTimeField(default=clock.now)
+    expires_at = models.DateTimeField()
+    revoked = models.BooleanField(default=False)
+
+    unlogged = ("digest",)
+
+    class Meta:
+        indexes = (models.Index(fields=("purpose", "subject")),)

@@ -14,7 +14,8 @@ from outfall.office.municipality.models import municipality
 from outfall.office.web.errors import notice
 
 _POLICY = (
-    "default-src 'none'; style-src 'self'; img-src 'self'; "
+    "default-src 'none'; style-src 'self'; img-src 'self' blob:; script-src 'self'; "
+    "connect-src 'self'; worker-src 'self'; manifest-src 'self'; "
     "form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
 )
 Handler = Callable[[HttpRequest], HttpResponse]

@@ -1,0 +1,1 @@
+"""Unpaid charges, on their way to the tax roll."""

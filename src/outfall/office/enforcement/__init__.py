@@ -1,0 +1,1 @@
+"""Orders, village work and its bills, waivers and appeals."""

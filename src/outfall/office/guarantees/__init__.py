@@ -1,0 +1,1 @@
+"""Bonds and letters of credit, and their ledgers."""

@@ -1,0 +1,1 @@
+"""The village's visits, the permittee's log, and rain."""

@@ -1,0 +1,8 @@
+from django.urls import path
+
+from outfall.office.mail import views
+
+urlpatterns = [
+    path("settings/mail/", views.mail_server, name="mail-server"),
+    path("outbox/", views.outbox, name="outbox"),
+]

@@ -1,0 +1,20 @@
+from django.urls import path
+
+from outfall.office.municipality import law_views as law
+from outfall.office.municipality import views as office
+
+urlpatterns = [
+    path("settings/", office.overview, name="settings"),
+    path("settings/identity/", office.identity, name="identity"),
+    path("settings/ordinance/", law.choose_pack, name="pack"),
+    path("settings/ordinance/download/", law.download_pack, name="download-pack"),
+    path("settings/articles/", law.choose_articles, name="articles"),
+    path("settings/calendar/", office.calendar, name="calendar"),
+    path("settings/fees/", office.fees, name="fees"),
+    path("settings/fees/<int:fee_id>/", office.end_fee, name="end-fee"),
+    path("settings/backups/", office.backups, name="backups"),
+    path("settings/rain/", law.rain_year, name="rain"),
+    path("settings/values/", law.values, name="values"),
+    path("settings/values/<str:group>/", law.confirm_values, name="confirm-values"),
+    path("settings/value/<str:key>/", law.replace_value, name="replace-value"),
+]

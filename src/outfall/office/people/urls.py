@@ -1,0 +1,21 @@
+from django.urls import path
+
+from outfall.office.people import sign_in_views as doors
+from outfall.office.people import views as people
+
+urlpatterns = [
+    path("sign-in/", doors.sign_in, name="sign-in"),
+    path("sign-in/demo/<slug:role>/", doors.demo_sign_in, name="demo-sign-in"),
+    path("sign-out/", doors.sign_out, name="sign-out"),
+    path("register/", doors.register, name="register"),
+    path("setup/<str:code>/", doors.first_account, name="first-account"),
+    path("password/", doors.forgot_password, name="forgot-password"),
+    path("password/<int:user_id>/<str:code>/", doors.set_password, name="set-password"),
+    path("account/", people.account, name="account"),
+    path("account/password/", people.change_password, name="change-password"),
+    path("account/tokens/<int:token_id>/revoke/", people.revoke_token, name="revoke-token"),
+    path("people/", people.people, name="people"),
+    path("people/new/", people.person, name="add-person"),
+    path("people/<int:user_id>/", people.person, name="person"),
+    path("people/<int:user_id>/reset/", people.reset_person, name="reset-person"),
+]

@@ -1,0 +1,1 @@
+"""Built practices, their agreements, and regional facilities."""

@@ -1,0 +1,1 @@
+"""The annual report, and the export of all records."""

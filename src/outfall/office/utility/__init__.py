@@ -1,0 +1,1 @@
+"""Rates, billing runs, credits and disputes."""

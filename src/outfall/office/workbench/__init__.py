@@ -1,0 +1,1 @@
+"""Designing a site in the browser."""
