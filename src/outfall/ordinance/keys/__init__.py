@@ -2,8 +2,10 @@
 
 from outfall.ordinance.keys import (
     applicability,
+    arrears,
     clocks,
     design,
+    disputes,
     erosion,
     method,
     office,
@@ -17,8 +19,10 @@ from outfall.ordinance.provision import KEYS
 __all__ = [
     "KEYS",
     "applicability",
+    "arrears",
     "clocks",
     "design",
+    "disputes",
     "erosion",
     "method",
     "office",

@@ -1,0 +1,1 @@
+"""The way of an unpaid charge to the tax roll."""
