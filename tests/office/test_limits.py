@@ -1,0 +1,71 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+from django.contrib.auth.models import AnonymousUser
+from django.db import connection
+from django.http import HttpResponse
+from django.test import RequestFactory
+
+from outfall.office.people.models import User
+from outfall.office.public.models import Tally
+from outfall.office.web import clock
+from outfall.office.web.limits import Limit, TooMany, forget_past_hours, limited, take
+
+LIMIT = Limit("trial", each=2, overall=5)
+
+
+def request_from(address, user=None):
+    request = RequestFactory().get("/", REMOTE_ADDR=address)
+    request.user = user or AnonymousUser()
+    return request
+
+
+def taken(address, limit=LIMIT, user=None):
+    try:
+        take(request_from(address, user), limit)
+    except TooMany:
+        return False
+    return True
+
+
+def test_one_address_cannot_use_up_what_the_others_have(empty):
+    assert [taken("192.0.2.1") for _ in range(9)] == [True] * 2 + [False] * 7
+    assert [taken(f"192.0.2.{n}") for n in range(2, 7)] == [True] * 3 + [False] * 2
+    assert taken("192.0.2.1", Limit("another form"))
+
+
+@pytest.mark.parametrize(
+    "addresses",
+    [("2001:db8::1", "2001:db8::2", "2001:db8::3"), ("192.0.2.1", "::ffff:192.0.2.1", "192.0.2.1")],
+)
+def test_one_household_is_one_client(empty, addresses):
+    assert [taken(address) for address in addresses] == [True, True, False]
+
+
+def test_the_next_hour_starts_afresh_and_the_last_is_forgotten(empty):
+    view = limited(LIMIT)(lambda request: HttpResponse())
+    with clock.set_to(clock.now() + timedelta(minutes=45)):
+        answers = [view(request_from("192.0.2.1")) for _ in range(3)]
+    assert [answer.status_code for answer in answers] == [200, 200, 429]
+    assert (answers[2]["Retry-After"], "in 15 minutes" in answers[2].text) == ("900", True)
+    with clock.set_to(clock.now() + timedelta(hours=1)):
+        assert taken("192.0.2.1")
+        forget_past_hours()
+    assert [tally.count for tally in Tally.objects.all()] == [1, 1]
+
+
+def test_staff_are_not_limited_and_applicants_are(empty):
+    assert all(taken("192.0.2.1", user=User(roles=["clerk"])) for _ in range(3))
+    assert [taken("192.0.2.1", user=User(roles=["applicant"])) for _ in range(3)] == [True, True, False]
+
+
+def test_connections_at_once_share_one_count(empty):
+    def once(number):
+        try:
+            return taken(f"192.0.2.{number}")
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(8) as pool:
+        assert sum(pool.map(once, range(16))) == 5
