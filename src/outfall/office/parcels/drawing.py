@@ -18,9 +18,16 @@ class Shape:
     y: int
 
 
+def _extent(ring: list[list[float]]) -> float:
+    return math.prod(max(axis) - min(axis) for axis in zip(*ring, strict=True))
+
+
 def _ring(parcel: Parcel) -> list[list[float]]:
     outline = parcel.outline or {}
-    return [outline["coordinates"]] if outline["type"] == "Point" else list(outline["coordinates"][0][:-1])
+    if outline["type"] == "Point":
+        return [outline["coordinates"]]
+    parts = outline["coordinates"] if outline["type"] == "MultiPolygon" else [outline["coordinates"]]
+    return list(max((part[0] for part in parts), key=_extent)[:-1])  # the largest part stands for the whole
 
 
 def draw(parcels: Sequence[Parcel]) -> tuple[list[Shape], int]:

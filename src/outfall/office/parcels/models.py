@@ -11,13 +11,34 @@ class Parcel(Versioned):
     owner = models.CharField(max_length=200, blank=True)
     mailing_address = models.TextField(blank=True)
     extraterritorial = models.BooleanField(default=False)
-    outline = models.JSONField(null=True)  # a GeoJSON point or polygon, in longitude and latitude
+    outline = models.JSONField(
+        null=True
+    )  # a GeoJSON point, polygon or multipolygon, in longitude and latitude
+    legal_description = models.TextField(blank=True, default="")
+    retired_on = models.DateField(null=True)  # when it left the assessor's roll
 
     def __str__(self) -> str:
         return self.parcel_id
 
+    def line_of_descent(self) -> set[int]:
+        """Its own key, and those of all the parcels that it came from."""
+        found = latest = {self.pk}
+        while latest:
+            latest = set(Succession.objects.filter(new__in=latest).values_list("old", flat=True)) - found
+            found = found | latest
+        return found
+
+    def owner_on(self, day: date) -> tuple[str, str]:
+        """The name and the mailing address. The day of a sale is the buyer's."""
+        later = [sale for sale in self.sales.all() if sale.on > day]
+        sale = min(later, key=lambda sale: (sale.on, sale.pk), default=None)
+        return (sale.seller, sale.seller_address) if sale else (self.owner, self.mailing_address)
+
     def added_sqft(self, after: date, until: date, leaving_out: str = "") -> int:
-        counted = self.additions.filter(on__gt=after, on__lte=until, struck_out=False)
+        """What was added to the land before a split or merge counts too, since it is the same site."""
+        counted = Addition.objects.filter(
+            parcel__in=self.line_of_descent(), on__gt=after, on__lte=until, struck_out=False
+        )
         return sum(
             addition.sqft for addition in counted if not leaving_out or addition.project != leaving_out
         )
@@ -32,3 +53,34 @@ class Addition(models.Model):
     source = models.CharField(max_length=300)
     project = models.CharField(max_length=30, blank=True)
     struck_out = models.BooleanField(default=False)
+
+
+class Sale(models.Model):
+    """`imported` is the number of the import that found it, if one did."""
+
+    parcel = models.ForeignKey(Parcel, models.PROTECT, related_name="sales")
+    on = models.DateField()
+    seller = models.CharField(max_length=200, blank=True)
+    seller_address = models.TextField(blank=True)
+    buyer = models.CharField(max_length=200, blank=True)
+    imported = models.PositiveBigIntegerField(null=True, db_index=True)
+
+
+class Succession(models.Model):
+    """Land that passed from one parcel to another."""
+
+    old = models.ForeignKey(Parcel, models.PROTECT, related_name="successors")
+    new = models.ForeignKey(Parcel, models.PROTECT, related_name="predecessors")
+    kind = models.CharField(max_length=20)  # split, merge, rearranged or renumbered
+    evidence = models.CharField(max_length=20)  # maps, lot areas or ids
+    on = models.DateField()
+    imported = models.PositiveBigIntegerField(null=True, db_index=True)
+
+
+class BaseMap(Versioned):
+    """There is at most one row. With none, or an empty address, no page loads anything from another site."""
+
+    tiles = models.CharField(max_length=500, blank=True)
+    credit = models.CharField(max_length=300, blank=True)
+    deepest_zoom = models.PositiveSmallIntegerField(default=19)
+    public = models.BooleanField(default=False)

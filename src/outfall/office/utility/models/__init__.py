@@ -1,0 +1,39 @@
+"""The utility's records, one module a subject. Decimals have at most 15 digits, which SQLite keeps exactly."""
+
+from outfall.office.utility.models.chain import BuildingPermit, Proposal
+from outfall.office.utility.models.disputes import Dispute
+from outfall.office.utility.models.imports import Change, Import, Listing, ListUpload
+from outfall.office.utility.models.records import Account, Credit, Determination, Rate, SpecialCharge
+from outfall.office.utility.models.runs import (
+    Adjustment,
+    Bill,
+    Comparison,
+    Difference,
+    Output,
+    Run,
+    RunChange,
+)
+from outfall.office.utility.models.work import Work
+
+__all__ = [
+    "Account",
+    "Adjustment",
+    "Bill",
+    "BuildingPermit",
+    "Change",
+    "Comparison",
+    "Credit",
+    "Determination",
+    "Difference",
+    "Dispute",
+    "Import",
+    "ListUpload",
+    "Listing",
+    "Output",
+    "Proposal",
+    "Rate",
+    "Run",
+    "RunChange",
+    "SpecialCharge",
+    "Work",
+]

@@ -1,0 +1,57 @@
+from datetime import date
+
+from django.db import models
+
+from outfall.office.parcels.models import Parcel
+from outfall.office.people.models import Versioned
+from outfall.office.records.models import StoredFile
+
+OUTCOMES = {"corrected": "The bill is corrected", "stands": "The bill stands", "withdrawn": "Withdrawn"}
+
+
+class Dispute(Versioned):
+    """An objection to a parcel's bill. A remeasurement changes nothing until a decision adopts it."""
+
+    parcel = models.ForeignKey(Parcel, models.PROTECT, related_name="disputes")
+    run = models.ForeignKey("utility.Run", models.PROTECT, null=True, related_name="+")
+    name = models.CharField(max_length=200)
+    email = models.EmailField(blank=True)
+    mailing_address = models.TextField(blank=True)
+    grounds = models.TextField()
+    file_ids = models.JSONField(default=list)
+    received_on = models.DateField()
+    due_on = models.DateField(null=True)
+    due_under = models.TextField(blank=True)
+    hold = models.BooleanField(default=False)
+    remeasurement = models.JSONField(null=True)
+    outcome = models.CharField(max_length=10, blank=True, choices=list(OUTCOMES.items()))
+    reasons = models.TextField(blank=True)
+    decided_on = models.DateField(null=True)
+    letter = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+")
+    appeal_by = models.DateField(null=True)
+    appealed_on = models.DateField(null=True)
+    appeal_grounds = models.TextField(blank=True)
+    appeal_outcome = models.CharField(max_length=10, blank=True, choices=list(OUTCOMES.items()))
+    appeal_reasons = models.TextField(blank=True)
+    appeal_decided_on = models.DateField(null=True)
+    appeal_letter = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+")
+
+    @property
+    def label(self) -> str:
+        return f"D-{self.received_on.year}-{self.pk:03}"
+
+    @property
+    def stage(self) -> str:
+        if not self.decided_on:
+            return "open"
+        return "appealed" if self.appealed_on and not self.appeal_decided_on else "decided"
+
+    def holds_on(self, day: date) -> bool:
+        """A hold lasts until the decision is final: past its time for appeal, or decided on appeal."""
+        may_appeal = self.appeal_by is not None and day <= self.appeal_by and not self.appealed_on
+        return self.hold and (self.stage != "decided" or may_appeal)
+
+
+def parcels_on_hold(day: date) -> set[int]:
+    """The keys of the parcels whose collection waits on a dispute."""
+    return {dispute.parcel_id for dispute in Dispute.objects.filter(hold=True) if dispute.holds_on(day)}
