@@ -78,6 +78,8 @@ def season(
         record, window, doubts = chosen.record, chosen.window, chosen.doubts
     with faults_in(site):
         networks, warnings = build_networks(model, rules[method.FLOWING_SHARE] / 100)
+        for name in (name for name, network in networks.items() if not network.catchments):
+            raise InputError(Fault(name, "A season needs land for its rain.", f"Add [[{name}.catchments]]."))
 
     document: dict[str, Any] = {"rain_in": window.total_in, "rain": rain_document(record, window)}
     parameters = season_parameters(rules)
@@ -88,6 +90,16 @@ def season(
             f"{name}: '{p}' overtops its stage table; the excess is passed on. Extend it."
             for p in result.overtopped
         ]
+        for inflow in network.inflows:
+            doubt = (
+                f"{name}: '{inflow.id}' is left out, since its hydrographs say nothing of a season's flow."
+            )
+            if inflow.id in result.left_out:
+                doubts += (f"{doubt} It loads a practice: describe its land as an off-site catchment.",)
+            else:
+                warnings.append(doubt)
+        if model.conditions[name].unresolved:
+            doubts += (f"The import is incomplete: settle and remove what {name}.unresolved lists.",)
     if window.gaps:
         warnings.append(
             f"The rain has {sum(gap.hours for gap in window.gaps):,} hours that are missing or in doubt."

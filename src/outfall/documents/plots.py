@@ -131,11 +131,11 @@ def fates(water_acft: Mapping[str, float], solids_lb: Mapping[str, float]) -> st
 
 def _layers(network: Network) -> Sequence[list[str]]:
     """Nodes in columns, each to the right of all that feeds it, and ordered to follow what they drain to."""
-    depth = dict.fromkeys((c.id for c in network.catchments), 0) | {p.id: 1 for p in network.practices}
+    depth = {node.id: 0 for node in network.nodes} | {node.id: 1 for node in network.upstream_first}
     for practice in network.upstream_first:
         for node in (n for n in practice.destinations if n in depth):
             depth[node] = max(depth[node], depth[practice.id] + 1)
-    to = {c.id: c.to for c in network.catchments} | {p.id: p.to for p in network.practices}
+    to = {node.id: node.to for node in network.nodes}
 
     def way_down(node: str) -> list[str]:
         path = [node]
@@ -151,8 +151,8 @@ def _layers(network: Network) -> Sequence[list[str]]:
 
 def network_diagram(network: Network, captions: Mapping[str, str]) -> str:
     layers = _layers(network)
-    links = [(c.id, c.to, "-") for c in network.catchments]
-    for p in network.practices:
+    links = []
+    for p in network.nodes:
         links += [
             (p.id, to, "--" if index else "-") for index, to in enumerate(dict.fromkeys(p.destinations))
         ]
@@ -178,7 +178,7 @@ def network_diagram(network: Network, captions: Mapping[str, str]) -> str:
             name = textwrap.shorten(node, 26, placeholder="...") if " " in node else node[:26]
             box = {"boxstyle": f"{shape},pad=0.45", "fc": fill, "ec": "#565c65", "lw": 0.7}
             boxes[node] = axes.text(
-                x, y, f"{name}\n{captions[node]}", ha="center", va="center", size=size, bbox=box
+                x, y, f"{name}\n{captions.get(node, '')}", ha="center", va="center", size=size, bbox=box
             )
         figure.draw_without_rendering()  # so that the boxes have a size for the arrows to stop at
         for source, target, dash in links:

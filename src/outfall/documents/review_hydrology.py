@@ -30,6 +30,8 @@ def network_pages(plan: Plan) -> Iterator[Block]:
     for name, network in sorted(plan.networks.items(), reverse=True):
         captions = dict.fromkeys(network.discharge_points, "discharge point")
         captions |= {p.id: words(p.type) for p in network.practices}
+        captions |= {r.id: r.type if r.type in ("pipe", "junction") else "channel" for r in network.reaches}
+        captions |= {inflow.id: "given inflow" for inflow in network.inflows}
         for c in network.catchments:
             captions[c.id] = (
                 f"{c.area_sqft / SQFT_PER_ACRE:.2f} ac{'' if on_site(c.covers) else ', off-site'}"
@@ -102,6 +104,27 @@ def _practice_stages(plan: Plan, runs: dict[int, StormResult]) -> Iterator[Block
         yield table([headings[column] for column in shown], [1] * len(shown), cells, range(1, len(shown)))
 
 
+def _reaches(plan: Plan) -> Iterator[Block]:
+    rows = [
+        (
+            CONDITIONS[name],
+            reach.id,
+            f"{years}-year",
+            _number(node.inflow.peak_cfs),
+            _number(node.outflow.peak_cfs),
+            "over full" if node.routed.overtopped else _number(node.peak_elev_ft),
+        )
+        for name, network in sorted(plan.networks.items(), reverse=True)
+        for reach in network.reaches
+        for (condition, years), run in sorted(plan.storm_runs.items())
+        if condition == name and (node := run.nodes[reach.id]).inflow and node.routed
+    ]
+    if rows:
+        yield heading("Pipes and channels", 2)
+        headings = ("As reviewed", "Reach", "Storm", "Peak in, cfs", "Peak out, cfs", "Depth, ft")
+        yield table(headings, (1.6, 1.3, 1, 1, 1, 1), rows, numbers=(3, 4, 5))
+
+
 def storms_by_year(plan: Plan) -> dict[int, dict[str, StormResult]]:
     storms: dict[int, dict[str, StormResult]] = {}
     for (name, years), run in sorted(plan.storm_runs.items(), key=lambda item: item[0][1]):
@@ -126,6 +149,7 @@ def storm_pages(plan: Plan) -> Iterator[Block]:
         yield figure(plots.hydrographs(point.id, storms), f"Flow at {point.id}, with each peak in cfs.", alt)
     if after := {years: runs["post"] for years, runs in storms.items() if "post" in runs}:
         yield from _practice_stages(plan, after)
+    yield from _reaches(plan)
 
 
 def season_pages(plan: Plan) -> Iterator[Block]:

@@ -9,10 +9,12 @@ from outfall.core.plain import in_words, plain
 from outfall.documents.pdf import Block, bullets, heading, line, paragraph, table
 from outfall.documents.review_hydrology import CONDITIONS, words
 from outfall.plan_review.review import Review
+from outfall.site.conveyance import InflowEntry
 
 METHODS = (
     "Storm runoff is by NRCS curve numbers and the 484 unit hydrograph. Practices are routed as level pools, with "
-    "any tailwater fixed and no backflow. Pipes between nodes add no travel time and are not sized.",
+    "any tailwater fixed and no backflow. Only the pipes and channels that are listed as reaches add travel "
+    "time; they flow at normal depth, and treat nothing.",
     "Peaks are compared at 0.01 cfs. Other figures round to 0.01 on the side that never turns a miss into a pass.",
     "The season follows hourly rain, with build-up, wash-off and settling of particle classes. Snowmelt, resuspension, "
     "evaporation from pools and clogging are left out. Water from off the site loads a practice but earns no credit.",
@@ -50,6 +52,23 @@ def _record(title: str, record: BaseModel, *leaving_out: str) -> Block:
     return table((title, "As given"), (1.35, 5), [("general", ", ".join(simple))] * bool(simple) + rows)
 
 
+def _inflow(inflow: InflowEntry) -> Block:
+    """In brief, since a hydrograph may have thousands of values."""
+    rows = [
+        ("general", f"to = {inflow.to}" + f", description = {inflow.description}" * bool(inflow.description))
+    ]
+    for h in inflow.hydrographs:
+        peak = max(h.flow_cfs)
+        rows.append(
+            (
+                ", ".join(f"{years}-year" for years in h.storms_yr) or "no storm named",
+                f"{len(h.flow_cfs):,} flows, {h.step_h:g} h apart from hour {h.start_h:g}, with a peak of "
+                f"{peak:g} cfs at hour {h.start_h + h.step_h * h.flow_cfs.index(peak):g}",
+            )
+        )
+    return table((f"Inflow {inflow.id}", "As given"), (1.35, 5), rows)
+
+
 def input_pages(review: Review) -> Iterator[Block]:
     site = review.plan.site
     yield heading("Inputs")
@@ -59,6 +78,11 @@ def input_pages(review: Review) -> Iterator[Block]:
         yield heading(CONDITIONS[name], 2)
         yield from (_record(f"Catchment {c.id}", c) for c in condition.catchments)
         yield from (_record(f"Practice {p.id}", p) for p in condition.practices)
+        yield from (_record(f"Reach {reach.id}", reach) for reach in condition.reaches)
+        yield from map(_inflow, condition.inflows)
+        if condition.unresolved:
+            yield paragraph("Unresolved since this condition was imported:")
+            yield bullets([str(item) for item in condition.unresolved])
     yield heading("Setting and construction", 2)
     nested = ("project", "pre", "post", "borings", "construction", "protective_areas")
     yield _record("Site", site, "format", "weighting", "p2_in", *nested)

@@ -58,6 +58,8 @@ def storm_nodes(network: Network, result: StormResult) -> Document:
                 "secondary_peak_cfs": float(routed.rows[routing.SECONDARY_CFS].max()),
                 "exfiltrated_acft": routed.total_cuft(routing.SEEPED, routing.BED_SEEPED) / SQFT_PER_ACRE,
             }
+    for reach in network.reaches:  # its levels are depths, and it has no elevation
+        nodes[reach.id]["peak_depth_ft"] = nodes[reach.id].pop("peak_elev_ft")
     for name, check in cross_checks(network, result).items():
         nodes[name]["tr55"] = plain(check)
     return dict(_rounded(nodes))

@@ -95,3 +95,4 @@ class Storm:
     distribution: Distribution
     depth_in: float
     smooth: bool = False
+    return_period_yr: int | None = None  # picks among an inflow's given hydrographs

@@ -78,7 +78,7 @@ def cross_checks(network: Network, result: StormResult) -> dict[str, CrossCheck]
                 inputs = (c.area_sqft / SQFT_PER_ACRE, weighted_cn(c.covers), c.tc_min / 60)
                 peak = graphical_peak_cfs(name, depth_in, *inputs, 100 * water_sqft / c.area_sqft)
                 checks[node_id] = CrossCheck(peak_cfs=peak)
-            elif node.routed and node.inflow:
+            elif node.kind == "practice" and node.routed and node.inflow:
                 flows = (node.inflow.volume_acft, node.inflow.peak_cfs, node.outflow.peak_cfs)
                 checks[node_id] = CrossCheck(storage_acft=storage_estimate_acft(name, *flows))
         except OutsideChart as limit:

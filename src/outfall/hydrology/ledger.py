@@ -15,6 +15,7 @@ class Ledger:
     evapotranspired_acft: float = 0.0
     stored_at_start_acft: float = 0.0
     stored_at_end_acft: float = 0.0
+    given_inflow_acft: float = 0.0
 
     def add_land(self, rain_cuft: float, runoff_cuft: float) -> None:
         self.rain_acft += rain_cuft / SQFT_PER_ACRE
@@ -28,6 +29,6 @@ class Ledger:
 
     @property
     def error_pct(self) -> float:
-        given = self.rain_acft + self.stored_at_start_acft
+        given = self.rain_acft + self.given_inflow_acft + self.stored_at_start_acft
         left = self.retained_acft + self.discharged_acft + self.exfiltrated_acft + self.evapotranspired_acft
         return 100 * (given - left - self.stored_at_end_acft) / given if given else 0.0

@@ -1,4 +1,4 @@
-"""Catchments, practices and discharge points, and the order in which to solve them."""
+"""Catchments, practices, reaches and discharge points, and the order in which to solve them."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -7,6 +7,8 @@ from graphlib import TopologicalSorter
 
 from outfall.hydrology.bed import Bed
 from outfall.hydrology.covers import Cover
+from outfall.hydrology.published import Floats
+from outfall.hydrology.sections import Section
 from outfall.hydrology.stage_table import StageTable
 
 OFF_SITE = "off_site"
@@ -71,25 +73,69 @@ class Device:
         return (self.to,)
 
 
+@dataclass(frozen=True, eq=False)
+class Reach:
+    """A pipe or channel, which delays a storm and treats nothing. With no section it is a junction."""
+
+    id: str
+    type: str
+    to: str
+    section: Section | None = None
+    length_ft: float = 0.0
+    slope: float = 0.0
+    one_pool: bool = False
+
+    @property
+    def destinations(self) -> tuple[str, ...]:
+        return (self.to,)
+
+
+@dataclass(frozen=True, eq=False)
+class Inflow:
+    """Given hydrographs, as hours and cfs, by return period. The one under None names no storm."""
+
+    id: str
+    to: str
+    hydrographs: dict[int | None, tuple[Floats, Floats]]
+
+    def for_storm(self, years: int | None) -> tuple[Floats, Floats] | None:
+        """A storm of no stated return period takes the only hydrograph, if there is only one."""
+        distinct = {id(hydrograph): hydrograph for hydrograph in self.hydrographs.values()}
+        if years is None and len(distinct) == 1:
+            return distinct.popitem()[1]
+        return self.hydrographs.get(years) or self.hydrographs.get(None)
+
+    @property
+    def destinations(self) -> tuple[str, ...]:
+        return (self.to,)
+
+
 @dataclass(frozen=True)
 class Network:
     catchments: tuple[Catchment, ...]
     practices: tuple[Tank | Device, ...]
     discharge_points: tuple[str, ...]
+    reaches: tuple[Reach, ...] = ()
+    inflows: tuple[Inflow, ...] = ()
+
+    @property
+    def nodes(self) -> tuple[Catchment | Inflow | Tank | Device | Reach, ...]:
+        """All but the discharge points."""
+        return (*self.catchments, *self.inflows, *self.practices, *self.reaches)
 
     @cached_property
     def _feeders(self) -> dict[str, list[str]]:
         feeders: dict[str, list[str]] = {}
-        nodes: tuple[Catchment | Tank | Device, ...] = (*self.catchments, *self.practices)
-        for node in nodes:
+        for node in self.nodes:
             for destination in dict.fromkeys(node.destinations):
                 feeders.setdefault(destination, []).append(node.id)
         return feeders
 
     @cached_property
-    def upstream_first(self) -> tuple[Tank | Device, ...]:
+    def upstream_first(self) -> tuple[Tank | Device | Reach, ...]:
         """Each branch is finished before the next begins, so that few flows wait in memory."""
-        practices = {practice.id: practice for practice in self.practices}
+        receivers: tuple[Tank | Device | Reach, ...] = (*self.practices, *self.reaches)
+        practices = {practice.id: practice for practice in receivers}
         sorter = TopologicalSorter(
             {p: [f for f in self._feeders.get(p, ()) if f in practices] for p in practices}
         )
@@ -109,6 +155,18 @@ class Network:
             found |= new
             waiting += new
         return found
+
+    def is_fed(self, node: str) -> bool:
+        """Whether any land, or any given hydrograph, drains to `node`."""
+        upstream = self.upstream_of(node)
+        return any(c.id in upstream for c in self.catchments) or any(i.id in upstream for i in self.inflows)
+
+    def past_reaches(self, node: str) -> str:
+        """The first practice or discharge point at or below `node`."""
+        onward = {reach.id: reach.to for reach in self.reaches}
+        while node in onward:
+            node = onward[node]
+        return node
 
     def covers(self, draining_to: str | None = None) -> list[Cover]:
         ids = None if draining_to is None else self.upstream_of(draining_to)

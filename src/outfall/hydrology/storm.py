@@ -11,8 +11,9 @@ from outfall.hydrology import routing
 from outfall.hydrology.covers import Weighting, catchment_runoff_in
 from outfall.hydrology.distributions import Storm
 from outfall.hydrology.ledger import Ledger
-from outfall.hydrology.network import Device, Network, Tank
+from outfall.hydrology.network import Device, Network, Reach, Tank
 from outfall.hydrology.published import Floats
+from outfall.hydrology.reach import route_reach
 from outfall.hydrology.unit_hydrograph import runoff_hydrograph
 
 STEP_H = 0.01
@@ -38,9 +39,12 @@ class Hydrograph:
 
 @dataclass(frozen=True, eq=False)
 class NodeResult:
-    """For a practice, `outflow` is what leaves on the surface or by its underdrain."""
+    """For a practice, `outflow` is what leaves on the surface or by its underdrain.
 
-    kind: Literal["catchment", "practice", "discharge_point"]
+    A reach's levels are depths above its bed.
+    """
+
+    kind: Literal["catchment", "inflow", "practice", "reach", "discharge_point"]
     outflow: Hydrograph
     peak_time_h: float
     inflow: Hydrograph | None = None
@@ -62,15 +66,16 @@ class StormResult:
     hours: Floats
     nodes: dict[str, NodeResult] = field(default_factory=dict)
     ledger: Ledger = field(default_factory=Ledger)
+    left_out: list[str] = field(default_factory=list)  # inflows that have no hydrograph for this storm
 
     @property
     def overtopped(self) -> list[str]:
         return [name for name, node in self.nodes.items() if node.routed and node.routed.overtopped]
 
 
-def _clock(network: Network, storm: Storm, runoff_ends_h: float) -> Floats:
+def _clock(network: Network, storm: Storm, runoff_ends_h: float, given: list[Floats]) -> Floats:
     """Steps of 0.01 h, or a tenth of the shortest Tc, while it rains; longer ones as ponds draw down."""
-    step_h = min(STEP_H, *(c.tc_min / 600 for c in network.catchments))
+    step_h = min([STEP_H, *(c.tc_min / 600 for c in network.catchments)])
     hours = [np.zeros(1)]
     spans = (
         (storm.distribution.duration_h + 1, step_h),
@@ -82,18 +87,27 @@ def _clock(network: Network, storm: Storm, runoff_ends_h: float) -> Floats:
         start_h = hours[-1][-1]
         if (count := int(np.ceil((end_h - start_h) / span_step_h))) > 0:
             hours.append(start_h + span_step_h * np.arange(1, count + 1))
-    return np.concatenate(hours)
+    clock = np.concatenate(hours)
+    for own in given:  # their own times too, so that no peak falls between steps
+        after = np.searchsorted(clock, own).clip(1, len(clock) - 1)
+        apart = np.minimum(np.abs(clock[after] - own), np.abs(own - clock[after - 1])) > 1e-5
+        clock = np.sort(np.concatenate([clock, own[apart]]))
+    return clock
 
 
 def _resample(own_hours: Floats, flow_cfs: Floats, hours: Floats) -> Hydrograph:
     passed = np.append(0.0, np.cumsum(np.diff(own_hours) * (flow_cfs[1:] + flow_cfs[:-1]) / 2))
     volumes = np.diff(np.interp(hours, own_hours, passed)) * SECONDS_PER_HOUR
-    return Hydrograph(np.interp(hours, own_hours, flow_cfs), volumes)
+    flowing = (hours >= own_hours[0] - 1e-5) & (hours <= own_hours[-1] + 1e-5)
+    return Hydrograph(np.interp(hours, own_hours, flow_cfs) * flowing, volumes)
 
 
 def run_storm(network: Network, storm: Storm, weighting: Weighting = "runoff") -> StormResult:
     runoff = [runoff_hydrograph(catchment, storm, weighting) for catchment in network.catchments]
-    hours = _clock(network, storm, max(float(own_hours[-1]) for own_hours, _ in runoff))
+    given = {i.id: found for i in network.inflows if (found := i.for_storm(storm.return_period_yr))}
+    ends_h = max((float(own_hours[-1]) for own_hours, _ in (*runoff, *given.values())), default=0.0)
+    hours = _clock(network, storm, ends_h, [own_hours for own_hours, _ in given.values()])
+    steps_h = np.diff(hours)
     result = StormResult(storm, hours)
     dry = Hydrograph(np.zeros(len(hours)), np.zeros(len(hours) - 1))
     inflows: defaultdict[str, Hydrograph] = defaultdict(lambda: dry)
@@ -109,21 +123,36 @@ def run_storm(network: Network, storm: Storm, weighting: Weighting = "runoff") -
         cuft_per_inch = catchment.area_sqft / INCHES_PER_FOOT
         result.ledger.add_land(storm.depth_in * cuft_per_inch, depth_in * cuft_per_inch)
 
+    for source in network.inflows:
+        flow = _resample(*given[source.id], hours) if source.id in given else dry
+        inflows[source.to] += flow
+        result.nodes[source.id] = NodeResult("inflow", flow, peak_time_h(flow))
+        result.ledger.given_inflow_acft += flow.volume_acft
+        if source.id not in given:
+            result.left_out.append(source.id)
+
     for practice in network.upstream_first:
         inflow, routed = inflows[practice.id], None
         match practice:
-            case Device():
+            case Reach() if practice.section:
+                routed = route_reach(practice, practice.section, steps_h, inflow.volume_cuft, inflow.peak_cfs)
+                flow = Hydrograph(routed.rows[routing.PRIMARY_CFS], routed.primary_cuft)
+                inflows[practice.to] += flow
+                result.ledger.add_tank(routed)
+            case Device() | Reach():
                 flow = inflow
                 inflows[practice.to] += flow
             case Tank():
-                routed = routing.route_storm(practice, np.diff(hours), inflow.volume_cuft)
+                routed = routing.route_storm(practice, steps_h, inflow.volume_cuft)
                 primary = Hydrograph(routed.rows[routing.PRIMARY_CFS], routed.primary_cuft)
                 secondary = Hydrograph(routed.rows[routing.SECONDARY_CFS], routed.secondary_cuft)
                 inflows[practice.to] += primary
                 inflows[practice.secondary_to] += secondary
                 flow = primary + secondary
                 result.ledger.add_tank(routed)
-        result.nodes[practice.id] = NodeResult("practice", flow, peak_time_h(flow), inflow, routed)
+        result.nodes[practice.id] = NodeResult(
+            "reach" if isinstance(practice, Reach) else "practice", flow, peak_time_h(flow), inflow, routed
+        )
 
     for point in network.discharge_points:
         result.nodes[point] = NodeResult("discharge_point", inflows[point], peak_time_h(inflows[point]))

@@ -65,6 +65,7 @@ class Sheet(Schema):
     slope: Slope
     surface: str | None = None
     n: Roughness | None = None
+    p2_in: Positive | None = None
 
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
@@ -89,15 +90,21 @@ class Shallow(Schema):
     type: Literal["shallow"]
     length_ft: Positive
     slope: Slope
-    surface: str
+    surface: str | None = None
+    k: Annotated[Number, Field(ge=0.1, le=100)] | None = None
 
     @model_validator(mode="after")
     def _known_surface(self) -> Self:
-        _known(self.surface, SHALLOW_K)
+        if (self.surface is None) == (self.k is None):
+            raise ValueError("Give either surface or k.")
+        if self.surface is not None:
+            _known(self.surface, SHALLOW_K)
         return self
 
     def hours(self) -> float:
-        return self.length_ft / (SHALLOW_K[self.surface] * math.sqrt(self.slope)) / SECONDS_PER_HOUR
+        """V = k s^0.5."""
+        k = self.k or SHALLOW_K[self.surface or ""]
+        return self.length_ft / (k * math.sqrt(self.slope)) / SECONDS_PER_HOUR
 
 
 class Channel(Schema):
@@ -142,13 +149,24 @@ class Lag(Schema):
         )
 
 
-Segment = Annotated[Sheet | Shallow | Channel | Lag, Field(discriminator="type")]
+class Direct(Schema):
+    """A travel time that was found some other way."""
+
+    type: Literal["direct"]
+    time_min: Positive
+
+    def hours(self) -> float:
+        return self.time_min / 60
+
+
+Segment = Annotated[Sheet | Shallow | Channel | Lag | Direct, Field(discriminator="type")]
 
 
 def check_path(path: Sequence[Segment]) -> None:
     kinds = [segment.type for segment in path]
     if "lag" in kinds and len(kinds) > 1:
         raise ValueError("The lag method covers the whole flow path. Remove the other segments.")
+    kinds = [kind for kind in kinds if kind != "direct"]
     sheets = kinds.count("sheet")
     if kinds[:sheets] != ["sheet"] * sheets:
         raise ValueError(
@@ -164,6 +182,10 @@ def sheet_length_ft(path: Sequence[Segment]) -> float:
 
 def time_of_concentration_min(path: Sequence[Segment], p2_in: float, cn: float) -> float:
     return 60 * sum(
-        s.hours(p2_in) if isinstance(s, Sheet) else s.hours(cn) if isinstance(s, Lag) else s.hours()
+        s.hours(s.p2_in or p2_in)
+        if isinstance(s, Sheet)
+        else s.hours(cn)
+        if isinstance(s, Lag)
+        else s.hours()
         for s in path
     )

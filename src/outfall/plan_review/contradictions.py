@@ -10,8 +10,15 @@ from outfall.plan_review.applicability import Requirement
 from outfall.plan_review.decisions import Decision, DevelopmentKind
 from outfall.plan_review.finding import Finding
 from outfall.plan_review.plan import Plan
+from outfall.site.conveyance import HydrographEntry
+from outfall.site.model import Condition
 
 GROSS_MISMATCH = 0.10
+ITEMS_SHOWN = 3
+
+
+def _given_flows(condition: Condition) -> set[tuple[str, HydrographEntry]]:
+    return {(inflow.id, hydrograph) for inflow in condition.inflows for hydrograph in inflow.hydrographs}
 
 
 def _questions(
@@ -26,6 +33,12 @@ def _questions(
         yield (
             "areas",
             f"{before:.2f} acres drain before development and only {after:.2f} after, which raises the limits.",
+        )
+    if differing := sorted({name for name, _ in _given_flows(plan.site.pre) ^ _given_flows(plan.site.post)}):
+        yield (
+            "inflows",
+            f"The hydrographs given for {', '.join(differing)} differ before and after development, "
+            "which moves the peaks that are compared.",
         )
     old = [cover for cover in plan.network("pre").covers() if cover.source.development == "redevelopment"]
     if old and not kind_decided and not any(cover.impervious_share for cover in old):
@@ -48,6 +61,16 @@ def _questions(
 def findings(
     plan: Plan, requirements: Sequence[Requirement], decisions: Sequence[Decision]
 ) -> Iterator[Finding]:
+    for name, condition in plan.site.conditions.items():
+        if items := condition.unresolved:
+            sheet = plan.sheet("site_data", "site", f"{name}-import", "The import is complete")
+            sheet.cite(requirements[-1].citation or requirements[0].citation)
+            more = f" There are {len(items) - ITEMS_SHOWN} more." * (len(items) > ITEMS_SHOWN)
+            shown = " ".join(map(str, items[:ITEMS_SHOWN]))
+            yield sheet.missing(
+                f"The {name}-development condition was imported with matters unresolved. {shown}{more}",
+                f"Correct the site for each, then remove it from {name}.unresolved.",
+            )
     kind_decided = any(isinstance(decision, DevelopmentKind) for decision in decisions)
     for check, message in _questions(plan, requirements, kind_decided):
         sheet = plan.sheet("site_data", "site", check, "The file agrees with itself")

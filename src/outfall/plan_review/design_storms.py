@@ -20,7 +20,7 @@ class DesignStorms:
         if years not in self.depths_in:
             problem = f"The set '{self.name}' has no depth for the {years}-year storm."
             raise MissingValue(Fault(storms.STORM_SETS.name, problem, "Add it to the pack."))
-        return Storm(self.distribution, self.depths_in[years])
+        return Storm(self.distribution, self.depths_in[years], return_period_yr=years)
 
 
 def _county_storms(county: str | None) -> DesignStorms:

@@ -81,11 +81,16 @@ class Plan:
                 least_tc_min=self._storms[storms.LEAST_TC],
                 curve_number=numbers.before if name == "pre" else numbers.after,
                 adjust=self._as_reviewed,
+                one_pool_reaches=False,
             )
             if any(isinstance(practice, Swale | FilterStrip) for practice in condition.practices):
                 builder.flowing_share = self._land[method.FLOWING_SHARE] / 100
             self.networks[name] = builder.build()
             self.warnings += numbers.warnings + builder.warnings
+            self.checklist += [
+                f"The hydrographs given for '{inflow.id}' are sound, and are of land off the site."
+                for inflow in condition.inflows
+            ]
         return self.networks[name]
 
     def _as_reviewed(self, p: Practice) -> Practice:
@@ -169,12 +174,40 @@ class Plan:
                         )
         return None
 
+    def unreliable(
+        self, sheet: Worksheet, name: ConditionName, run: StormResult | SeasonResult, node: str | None = None
+    ) -> Finding | None:
+        """A finding of missing data, if the run left out water, or ran out of room for it, at or above `node`."""
+        network = self.network(name)
+        for inflow in (i for i in network.inflows if node is None or i.id in network.upstream_of(node)):
+            if (
+                isinstance(run, StormResult)
+                and (years := run.storm.return_period_yr) not in inflow.hydrographs
+            ):
+                return sheet.missing(
+                    f"The {name}-development inflow '{inflow.id}' has no hydrograph for the {years}-year storm.",
+                    f"Add one with storms_yr = [{years}].",
+                )
+            if inflow.id in run.left_out:
+                return sheet.missing(
+                    f"'{inflow.id}' loads a practice, and its hydrographs say nothing of a season's flow.",
+                    "Describe its land as an off-site catchment, or lead it around the practices.",
+                )
+        return self.overtopping(sheet, name, run, node)
+
     def overtopping(
         self, sheet: Worksheet, name: ConditionName, run: StormResult | SeasonResult, node: str | None = None
     ) -> Finding | None:
         """A finding of missing data, if a practice at or above `node` ran out of its stage table."""
         upstream = self.network(name).upstream_of(node) if node else None
-        if over := [practice for practice in run.overtopped if upstream is None or practice in upstream]:
+        over = [practice for practice in run.overtopped if upstream is None or practice in upstream]
+        if over and any(reach.id == over[0] for reach in self.network(name).reaches):
+            return sheet.missing(
+                f"In the {name}-development run, '{over[0]}' is sent more than it can carry.",
+                "Enlarge it, extend its section over the banks, or model the ponding above it as a practice.",
+                overtopped=True,
+            )
+        if over:
             return sheet.missing(
                 f"In the {name}-development run, '{over[0]}' overtops its stage table.",
                 "Extend the table to the top of the berm and add the spillway, or enlarge the practice.",

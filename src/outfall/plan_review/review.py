@@ -93,6 +93,8 @@ def _input_faults(site: Site) -> Iterator[Fault]:
         yield Fault(
             "project.date", "A review needs it, to know which rules apply.", "Add it, like date = 2026-04-06."
         )
+    for name in (name for name, condition in site.conditions.items() if not condition.catchments):
+        yield Fault(name, "A review needs the site's own land.", f"Add [[{name}.catchments]].")
     if site.conditions and not site.discharge_points:
         mend = "Add [[discharge_points]] with an id for each place where water leaves the site."
         yield Fault(

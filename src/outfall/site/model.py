@@ -3,15 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from outfall.core.errors import Fault, InputError, did_you_mean, refuse
 from outfall.core.schema import Number, Positive, Schema, Text, validate
 from outfall.hydrology.covers import Weighting
 from outfall.site.catchments import CatchmentEntry
 from outfall.site.construction import Construction
+from outfall.site.conveyance import InflowEntry, ReachEntry
 from outfall.site.practices import Practice, Stored
 from outfall.site.project import DischargePoint, Project
 from outfall.site.setting import Boring, Fueling, ProtectiveAreas
@@ -20,9 +21,36 @@ MOST_NODES = 1000
 ConditionName = Literal["pre", "post"]
 
 
+class Unresolved(Schema):
+    """What an import could not read, or had to stand in for. It is removed once it is dealt with."""
+
+    node: str = ""
+    key: Text
+    value: str = ""
+    note: str = ""
+
+    def __str__(self) -> str:
+        place = ", ".join(filter(None, (self.node, self.key))) + f" = {self.value}" * bool(self.value)
+        return f"{place}: {self.note}" if self.note else f"{place}."
+
+
 class Condition(Schema):
-    catchments: tuple[CatchmentEntry, ...] = Field(min_length=1, max_length=MOST_NODES)
+    catchments: tuple[CatchmentEntry, ...] = Field((), max_length=MOST_NODES)
     practices: tuple[Practice, ...] = Field((), max_length=MOST_NODES)
+    reaches: tuple[ReachEntry, ...] = Field((), max_length=MOST_NODES)
+    inflows: tuple[InflowEntry, ...] = Field((), max_length=MOST_NODES)
+    unresolved: tuple[Unresolved, ...] = ()
+
+    @model_validator(mode="after")
+    def _has_water(self) -> Self:
+        if not self.catchments and not self.inflows:
+            raise ValueError("It has no catchments. Give at least 1.")
+        return self
+
+    @property
+    def receivers(self) -> list[str]:
+        """The ids of the nodes that a `to` may name."""
+        return [*(practice.id for practice in self.practices), *(reach.id for reach in self.reaches)]
 
     def links(self) -> Iterator[tuple[str, str, str]]:
         """Each node's id, the key that sends its water on, and where to."""
@@ -32,6 +60,10 @@ class Condition(Schema):
             yield practice.id, f"practices[{practice.id!r}].to", practice.to
             if isinstance(practice, Stored) and practice.secondary_to:
                 yield practice.id, f"practices[{practice.id!r}].secondary_to", practice.secondary_to
+        for reach in self.reaches:
+            yield reach.id, f"reaches[{reach.id!r}].to", reach.to
+        for inflow in self.inflows:
+            yield inflow.id, f"inflows[{inflow.id!r}].to", inflow.to
 
 
 class ApplicantResult(Schema):
@@ -70,13 +102,15 @@ def _repeats(where: str, ids: Iterable[str]) -> Iterator[Fault]:
 
 
 def _network_faults(name: str, condition: Condition, points: list[str]) -> Iterator[Fault]:
-    catchments = [catchment.id for catchment in condition.catchments]
-    yield from _repeats(f"{name}, ids", [*catchments, *(p.id for p in condition.practices), *set(points)])
+    sources = [(c.id, "a catchment") for c in condition.catchments]
+    sources += [(inflow.id, "a given inflow") for inflow in condition.inflows]
+    yield from _repeats(f"{name}, ids", [*(node for node, _ in sources), *condition.receivers, *set(points)])
+    kinds = dict(sources)
     receivers: dict[str, set[str]] = {}
     for node, key, to in condition.links():
         receivers.setdefault(node, set()).add(to)
-        if to in catchments:
-            yield Fault(f"{name}.{key}", f"'{to}' is a catchment.", "Name a practice or a discharge point.")
+        if to in kinds:
+            yield Fault(f"{name}.{key}", f"'{to}' is {kinds[to]}.", "Name a practice or a discharge point.")
     try:
         TopologicalSorter(receivers).prepare()
     except CycleError as loop:
@@ -87,9 +121,9 @@ def _network_faults(name: str, condition: Condition, points: list[str]) -> Itera
 
 
 def unknown_destinations(site: Site) -> Iterator[Fault]:
-    """Each `to` that names neither a practice nor a listed discharge point."""
+    """Each `to` that names no practice, no reach and no listed discharge point."""
     for name, condition in site.conditions.items():
-        known = [*(p.id for p in condition.practices), *(point.id for point in site.discharge_points)]
+        known = [*condition.receivers, *(point.id for point in site.discharge_points)]
         for _, key, to in condition.links():
             if to not in known:
                 problem = f"'{to}' is neither a practice nor a listed discharge point."

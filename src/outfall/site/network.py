@@ -12,9 +12,11 @@ from outfall.core.units import GRAVITY_FT_S2, INCHES_PER_FOOT, SECONDS_PER_HOUR
 from outfall.hydrology import stage_table, travel_time
 from outfall.hydrology.bed import Bed
 from outfall.hydrology.covers import Cover, Source, earns_unconnected_credit, is_unconnected, mean_cn
-from outfall.hydrology.network import OFF_SITE, Catchment, Device, Network, Tank
+from outfall.hydrology.network import OFF_SITE, Catchment, Device, Inflow, Network, Reach, Tank
 from outfall.hydrology.outlets import route_flow_cfs
+from outfall.hydrology.published import Floats
 from outfall.site.catchments import LONGEST_TC_MIN, SHORTEST_TC_MIN, CatchmentEntry, CoverEntry
+from outfall.site.conveyance import InflowEntry, Junction, ReachEntry
 from outfall.site.model import ConditionName, Site, unknown_destinations
 from outfall.site.practices import Basin, Filter, Practice, ProprietaryDevice, Stored
 
@@ -33,6 +35,7 @@ class Builder:
     flowing_share: float = FLOWING_SHARE
     curve_number: Callable[[CatchmentEntry, CoverEntry], float] = lambda _, cover: cover.stated_cn
     adjust: Callable[[Practice], Practice] = lambda practice: practice
+    one_pool_reaches: bool = True
     warnings: list[str] = field(default_factory=list)
     _faults: list[Fault] = field(default_factory=list)
 
@@ -42,10 +45,23 @@ class Builder:
         refuse(self._faults)
         practices = tuple(self._practice(self.adjust(practice)) for practice in condition.practices)
         receivers = [to for _, _, to in condition.links()]
-        ids = {practice.id for practice in practices}
-        for name in (p.id for p in practices if p.id not in receivers):
+        ids = set(condition.receivers)
+        for name in (name for name in condition.receivers if name not in receivers):
             self.warnings.append(f"{self.name}: nothing drains to '{name}'. Check each `to` for a slip.")
-        return Network(catchments, practices, tuple(dict.fromkeys(to for to in receivers if to not in ids)))
+        points = tuple(dict.fromkeys(to for to in receivers if to not in ids))
+        reaches, inflows = map(self._reach, condition.reaches), map(_inflow, condition.inflows)
+        return Network(catchments, practices, points, tuple(reaches), tuple(inflows))
+
+    def _reach(self, r: ReachEntry) -> Reach:
+        if isinstance(r, Junction):
+            return Reach(r.id, r.type, r.to)
+        one_pool = r.routing == "storage_indication"
+        if one_pool and not self.one_pool_reaches:
+            self.warnings.append(
+                f"{self.name}: '{r.id}' is routed by diffusion, since as one pool it would flatten a peak too much."
+            )
+        one_pool &= self.one_pool_reaches
+        return Reach(r.id, r.type, r.to, r.cross_section(), r.length_ft, r.slope, one_pool)
 
     def _catchment(self, entry: CatchmentEntry) -> Catchment:
         def source(cover: CoverEntry) -> Source:
@@ -76,14 +92,17 @@ class Builder:
     def _path_tc_min(self, entry: CatchmentEntry, cn: float) -> float:
         where = f"{self.name}.catchments[{entry.id!r}].flow_path"
         p2_in, sheet_ft = self.p2_in or self.site.p2_in, travel_time.sheet_length_ft(entry.flow_path)
-        if sheet_ft and not p2_in:
+        path = entry.flow_path
+        if self.p2_in:
+            path = tuple(s.model_copy(update={"p2_in": None}) if s.type == "sheet" else s for s in path)
+        if not p2_in and any(s.type == "sheet" and not s.p2_in for s in path):
             mend = "Add p2_in, in inches, at the top of the file."
             self._faults.append(Fault(where, "Sheet flow needs the 2-year, 24-hour rain depth.", mend))
         if sheet_ft > travel_time.USUAL_SHEET_FT:
             self._warn(entry, f"has {sheet_ft:g} ft of sheet flow; NRCS now advises 100 ft at most.")
         if entry.flow_path[0].type == "lag" and not 50 <= cn <= 95:
             self._warn(entry, f"has a curve number of {cn:.0f}; the lag method holds from 50 to 95.")
-        tc_min = travel_time.time_of_concentration_min(entry.flow_path, p2_in or 1.0, cn)
+        tc_min = travel_time.time_of_concentration_min(path, p2_in or 1.0, cn)
         if not SHORTEST_TC_MIN <= tc_min <= LONGEST_TC_MIN:
             mend = (
                 f"It must be from {SHORTEST_TC_MIN} to {LONGEST_TC_MIN}: check the segments, or give tc_min."
@@ -119,6 +138,14 @@ class Builder:
             settling=pool if p.settling is None else p.settling,
             bed=_bed(p) if isinstance(p, Filter) else Bed(),
         )
+
+
+def _inflow(entry: InflowEntry) -> Inflow:
+    hydrographs: dict[int | None, tuple[Floats, Floats]] = {}
+    for h in entry.hydrographs:
+        hours = h.start_h + h.step_h * np.arange(len(h.flow_cfs), dtype=np.float64)
+        hydrographs |= dict.fromkeys(h.storms_yr or (None,), (hours, np.array(h.flow_cfs)))
+    return Inflow(entry.id, entry.to, hydrographs)
 
 
 def _table(p: Stored, seasonal: bool) -> stage_table.StageTable:
@@ -186,4 +213,13 @@ def build_networks(
     builders = [Builder(site, name, flowing_share=flowing_share) for name in site.conditions]
     networks = {builder.name: builder.build() for builder in builders}
     unlisted = map(str, unknown_destinations(site)) if site.discharge_points else ()
-    return networks, [*unlisted, *(warning for builder in builders for warning in builder.warnings)]
+    unresolved = [
+        f"{name}: unresolved since its import: {item}"
+        for name, condition in site.conditions.items()
+        for item in condition.unresolved
+    ]
+    return networks, [
+        *unlisted,
+        *unresolved,
+        *(warning for builder in builders for warning in builder.warnings),
+    ]

@@ -52,6 +52,8 @@ class SeasonResult:
     ledger: Ledger = field(default_factory=Ledger)
     practices: dict[str, PracticeSeason] = field(default_factory=dict)
     outflow_acft_by_point: dict[str, float] = field(default_factory=dict)
+    # Inflows that would pass a practice. A given hydrograph is one storm's, and says nothing of a season.
+    left_out: list[str] = field(default_factory=list)
 
     @property
     def outflow_acft(self) -> float:

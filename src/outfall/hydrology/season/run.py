@@ -1,7 +1,7 @@
 """Carries each source's water and loads through the network, upstream first."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from outfall.core.units import INCHES_PER_FOOT, SECONDS_PER_HOUR, SQFT_PER_ACRE
 from outfall.hydrology import routing
 from outfall.hydrology.compiled import compiled
 from outfall.hydrology.covers import Source
-from outfall.hydrology.network import Device, Network, Tank
+from outfall.hydrology.network import Device, Network, Reach, Tank
 from outfall.hydrology.published import Floats
 from outfall.hydrology.season import transport
 from outfall.hydrology.season.land import Weather, shed
@@ -107,11 +107,27 @@ def _through_tank(
     return season, onward
 
 
+def _without_reaches(network: Network) -> Network:
+    """A reach treats nothing, and its delay is lost in hourly rain, so each node drains past it."""
+    if not network.reaches:
+        return network
+    past = network.past_reaches
+    practices = tuple(
+        replace(p, to=past(p.to), secondary_to=past(p.secondary_to))
+        if isinstance(p, Tank)
+        else replace(p, to=past(p.to))
+        for p in network.practices
+    )
+    catchments = tuple(replace(c, to=past(c.to)) for c in network.catchments)
+    inflows = tuple(replace(i, to=past(i.to)) for i in network.inflows)
+    return Network(catchments, practices, network.discharge_points, inflows=inflows)
+
+
 def run_season(
     network: Network, hourly_in: Floats, parameters: SeasonParameters, refinement: int = 1
 ) -> SeasonResult:
     """`refinement` divides every time step, to check that the answer has converged."""
-    weather = Weather.of(hourly_in, parameters, refinement)
+    weather, network = Weather.of(hourly_in, parameters, refinement), _without_reaches(network)
     areas: defaultdict[Source, float] = defaultdict(float)
     for cover in network.covers():
         areas[cover.source] += cover.area_sqft
@@ -119,6 +135,8 @@ def run_season(
     shape = (len(row), parameters.constituents)
     result = SeasonResult(parameters, float(hourly_in.sum()), dict(areas), np.zeros(shape), np.zeros(shape))
     result.outflow_acft_by_point.update(dict.fromkeys(network.discharge_points, 0.0))
+
+    result.left_out.extend(i.id for i in network.inflows if i.to not in network.discharge_points)
 
     sheddings: defaultdict[str, dict[int, Floats]] = defaultdict(dict)
     for catchment in network.catchments:
@@ -139,7 +157,7 @@ def run_season(
 
     waiting: dict[str, _Stream] = {}
     steps = len(weather.steps_h)
-    for practice in network.upstream_first:
+    for practice in (node for node in network.upstream_first if not isinstance(node, Reach)):
         stream = waiting.pop(practice.id, None) or _Stream(
             np.zeros(steps), np.zeros((*shape, steps)), np.zeros(shape)
         )

@@ -93,8 +93,8 @@ def _volume(plan: Plan, sheet: Worksheet) -> Finding:
     tier = next((tier for tier in tiers if connected <= tier.connected_up_to_pct), tiers[-1])
     before, after = plan.season("pre", sheet), plan.season("post", sheet)
     sheet.depends_on = tuple(p.id for p in plan.practices if getattr(p, "exfiltration_in_h", 0))
-    if overtopped := plan.overtopping(sheet, "pre", before) or plan.overtopping(sheet, "post", after):
-        return overtopped.lacking_value(tier.stay_on_pct, "%", "at_least")
+    if unsound := plan.unreliable(sheet, "pre", before) or plan.unreliable(sheet, "post", after):
+        return unsound.lacking_value(tier.stay_on_pct, "%", "at_least")
     subject = _subject_sources(plan, sheet)
     post_in = after.soaked_in(subject)
     pre_in = before.soaked_in(

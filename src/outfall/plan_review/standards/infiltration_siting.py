@@ -261,8 +261,8 @@ class _Siting:
         run, upstream = self.plan.season("post", sheet), self.plan.network("post").upstream_of(p.id) - {p.id}
         sheet.depends_on = tuple(name for name in run.practices if name in upstream)
         for name in sheet.depends_on:
-            if overtopped := self.plan.overtopping(sheet, "post", run, name):
-                return overtopped
+            if unsound := self.plan.unreliable(sheet, "post", run, name):
+                return unsound
         untreated = run.pounds(run.practices[p.id].untreated, "tss", needs_it)
         if not untreated:
             return sheet.finding("exempt", "No load from parking or roads reaches it in the season.")

@@ -64,7 +64,7 @@ def _check(plan: Plan, sheet: Worksheet, point: DischargePoint, limit: PeakLimit
     network = plan.network("post")
     after = plan.storm("post", limit.storm_yr, sheet)
     post_cfs = round(_peak_cfs(after, point.id), 2)
-    new_point = not limit.cfs_per_ac and not plan.network("pre").covers(point.id)
+    new_point = not limit.cfs_per_ac and not plan.network("pre").is_fed(point.id)
     if not new_point:
         sheet.depends_on = tuple(p.id for p in network.practices if p.id in network.upstream_of(point.id))
 
@@ -75,14 +75,14 @@ def _check(plan: Plan, sheet: Worksheet, point: DischargePoint, limit: PeakLimit
     else:
         held_to = limit.held_to_yr or limit.storm_yr
         before = plan.storm("pre", held_to, sheet)
-        if overtopped := plan.overtopping(sheet, "pre", before, point.id):
-            return overtopped
+        if unsound := plan.unreliable(sheet, "pre", before, point.id):
+            return unsound
         limit_cfs = round(_peak_cfs(before, point.id) * limit.share_pct / 100, 2)
         share = "" if limit.share_pct == 100 else f"{limit.share_pct:g}% of "
         note = f"The limit is {share}the {held_to}-year peak before development."
-    if overtopped := plan.overtopping(sheet, "post", after, point.id):
-        return overtopped.lacking_value(limit_cfs, "cfs", "at_most")
-    if new_point and network.covers(point.id):
+    if unsound := plan.unreliable(sheet, "post", after, point.id):
+        return unsound.lacking_value(limit_cfs, "cfs", "at_most")
+    if new_point and network.is_fed(point.id):
         message = f"Nothing drains here before development; after it the peak is {post_cfs:.2f} cfs."
         mend = "An official must accept the new discharge, and may require arrangements with the owners below it."
         return sheet.finding("needs_decision", message, value=post_cfs, unit="cfs", mend=mend)

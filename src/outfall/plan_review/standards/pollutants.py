@@ -42,8 +42,8 @@ def _reduction(
         if p.id in treating and (p.type != "dry_pond" or run.practices[p.id].exfiltrated_acft)
     )
     for name in treating:
-        if overtopped := plan.overtopping(sheet, "post", run, name):
-            return overtopped.lacking_value(limit, "%", "at_least")
+        if unsound := plan.unreliable(sheet, "post", run, name):
+            return unsound.lacking_value(limit, "%", "at_least")
     reduction = run.reduction_pct(pollutant, which)
     if reduction is None:
         return sheet.finding("exempt", f"There is no load to reduce. {note}".strip(), limit=limit, unit="%")

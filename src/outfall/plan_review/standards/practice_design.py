@@ -83,7 +83,7 @@ def _spillway(plan: Plan, pond: Basin, spillway_ft: float) -> Finding:
     sheet.depends_on = (pond.id,)
     mend = "An official decides whether the spillway may run so often; a larger pond keeps it dry."
     level_ft, note = run.nodes[pond.id].peak_elev_ft or 0.0, f"That is the {years}-year storm."
-    return plan.overtopping(sheet, "post", run, pond.id) or sheet.compare(
+    return plan.unreliable(sheet, "post", run, pond.id) or sheet.compare(
         level_ft, "at_most", spillway_ft, "ft", mend, note=note, failing="needs_decision"
     )
 

@@ -21,8 +21,8 @@ def _flow(plan: Plan, swale: Swale, check: str) -> Finding:
     sheet.depends_on = tuple(
         p.id for p in plan.practices if p.id in plan.network("post").upstream_of(swale.id)
     )
-    if overtopped := plan.overtopping(sheet, "post", run, swale.id):
-        return overtopped
+    if unsound := plan.unreliable(sheet, "post", run, swale.id):
+        return unsound
     # Its head carries the whole inflow, before the reach has flattened it.
     inflow = run.nodes[swale.id].inflow
     depth_ft = swale.channel.normal_depth_ft(inflow.peak_cfs if inflow else 0.0)
