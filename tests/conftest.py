@@ -1,13 +1,28 @@
+import atexit
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
 
 from outfall.cli.app import main
-from tests.support import SHARED, Run
+from tests.office import databases
+from tests.support import FIRST_PROCESS, RUN, SHARED, Run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+os.environ.pop("OUTFALL_DATABASE_URL", None)  # no test goes near a real office
+
+
+def _clear_run():
+    for name in RUN.glob("*/database"):
+        databases.drop(name.read_text("ascii"))
+    shutil.rmtree(RUN, ignore_errors=True)
+
+
+if FIRST_PROCESS:
+    RUN.mkdir(mode=0o700)
+    atexit.register(_clear_run)
 
 
 def pytest_runtest_setup(item):

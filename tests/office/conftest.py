@@ -1,26 +1,36 @@
-"""A real office: a data folder, SQLite, a server and a browser. The database is put back before each test."""
+"""A real office: a data folder, a database, a server and a browser. The database is put back before each test."""
 
 import atexit
 import os
 import shutil
-import sqlite3
 import tempfile
 import threading
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 from pathlib import Path
 
+import filelock
 import pytest
 
 from outfall.office import server
-from outfall.office.folder import Folder
+from outfall.office.database import moving
+from outfall.office.folder import DATABASE_URL, Folder
+from tests.office import databases
+from tests.office.databases import ON_POSTGRESQL
+from tests.support import RUN
 
 HOME = Path(tempfile.mkdtemp(prefix="outfall-tests-"))
 atexit.register(shutil.rmtree, HOME, ignore_errors=True)
 FOLDER = Folder.at(HOME / "office")
-FOLDER.create()
+if ON_POSTGRESQL:
+    LIVE = databases.create()
+    atexit.register(databases.drop, LIVE)
+    os.environ[DATABASE_URL] = databases.url_of(LIVE)
+    moving.start_empty(FOLDER)
+else:
+    FOLDER.create()
+FOLDER.secret.write_text(f"{RUN.name}, the same for each process that shares the run's records", "ascii")
 server.open_office(FOLDER)
-server.migrate(FOLDER)
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright runs an event loop in the tests' thread
 
 from django.conf import settings  # noqa: E402
@@ -28,18 +38,68 @@ from django.db import connection  # noqa: E402
 
 settings.ALLOWED_HOSTS.append("testserver")
 settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+settings.DATABASES["default"]["CONN_MAX_AGE"] = 0  # a test's threads end without closing theirs
+KEPT = ("files", "rain", "postgresql")
 
 
 def copy_database(source, target):
     connection.close()
-    with (
-        closing(sqlite3.connect(source, timeout=30)) as old,
-        closing(sqlite3.connect(target, timeout=30)) as new,
-    ):
-        old.backup(new)
+    databases.copy_sqlite(source, target)
 
 
-copy_database(FOLDER.database, HOME / "empty")
+def _copy_files(source, target):
+    for path in (found for name in KEPT for found in (source / name, *(source / name).rglob("*"))):
+        copy = target / path.relative_to(source)
+        if path.is_dir():
+            copy.mkdir(exist_ok=True)
+        elif path.exists() and not (copy.exists() and copy.stat().st_mtime_ns == path.stat().st_mtime_ns):
+            shutil.copy2(path, copy)
+
+
+def put_back(name, build):
+    """The office as `build` leaves it. One process of a run builds it, and the others copy it."""
+    kept, template = RUN / name, f"{RUN.name}_{name}".replace("-", "_")
+    with filelock.FileLock(RUN / f"{name}.lock"):
+        if not (kept / "whole").exists():
+            build()
+            connection.close()
+            kept.mkdir(exist_ok=True)
+            _copy_files(FOLDER.path, kept)
+            if ON_POSTGRESQL:
+                (kept / "database").write_text(template, "ascii")
+                databases.copy_postgresql(LIVE, template)
+            else:
+                copy_database(FOLDER.database, kept / "records")
+            (kept / "whole").touch()
+    connection.close()
+    shutil.rmtree(FOLDER.rain, ignore_errors=True)
+    FOLDER.backup_key.unlink(missing_ok=True)
+    _copy_files(kept, FOLDER.path)
+    if ON_POSTGRESQL:
+        databases.copy_postgresql(template, LIVE)
+    else:
+        copy_database(kept / "records", FOLDER.database)
+
+
+def _empty():
+    put_back("empty", lambda: server.migrate(FOLDER))
+
+
+def _build_village():
+    from outfall.office.demo.village import build_if_empty
+
+    _empty()
+    build_if_empty()
+
+
+_empty()
+
+
+def pytest_collection_modifyitems(items):
+    if not ON_POSTGRESQL:
+        for item in items:
+            if item.get_closest_marker("postgresql"):
+                item.add_marker(pytest.mark.skip("needs OUTFALL_TEST_DATABASE_URL; see .ci/postgresql"))
 
 
 @pytest.fixture
@@ -56,29 +116,38 @@ def on():
 @pytest.fixture
 def empty(on):
     on("2026-10-14")
-    copy_database(HOME / "empty", FOLDER.database)
-    shutil.rmtree(FOLDER.rain, ignore_errors=True)
+    _empty()
 
 
 @pytest.fixture
-def village(empty):
+def village(on):
     """The demo's records, on Wednesday, October 14, 2026."""
-    from outfall.office.demo.village import build_if_empty
+    on("2026-10-14")
+    put_back("village", _build_village)
 
-    if not (HOME / "village").exists():
-        build_if_empty()
-        copy_database(FOLDER.database, HOME / "village")
-    copy_database(HOME / "village", FOLDER.database)
+
+@pytest.fixture
+def elsewhere(monkeypatch):
+    """Call it to point commands at a new, empty database of the kind under test, or with False at SQLite."""
+    made = []
+
+    def point(postgresql=ON_POSTGRESQL):
+        monkeypatch.delenv(DATABASE_URL, raising=False)
+        if postgresql:
+            made.append(databases.create())
+            monkeypatch.setenv(DATABASE_URL, databases.url_of(made[-1]))
+
+    yield point
+    if made:
+        databases.drop(*made)
 
 
 @pytest.fixture(scope="session")
 def address():
-    import waitress
-    from django.core.wsgi import get_wsgi_application
-
-    running = waitress.create_server(get_wsgi_application(), host="127.0.0.1", port=0, threads=8)
+    listener = server.listen("127.0.0.1", 0)
+    running = server.web_server(listener)
     threading.Thread(target=running.run, daemon=True).start()
-    settings.OFFICE_URL = f"http://127.0.0.1:{running.effective_port}"
+    settings.OFFICE_URL = f"http://127.0.0.1:{listener.getsockname()[1]}"
     return settings.OFFICE_URL
 
 

@@ -1,50 +1,24 @@
-"""Backups, and the commands that run an office, each in a process of its own."""
+"""Backups, and the commands that run an office."""
 
 import json
-import sqlite3
-import subprocess
-import sys
 import threading
-import urllib.request
 import zipfile
-from contextlib import closing, contextmanager
 
 import pytest
 from django.conf import settings
 from django.db import connection
 
 from outfall.office import backup
+from outfall.office.database import address
+from outfall.office.database.copying import connected
 from outfall.office.folder import Folder
 from outfall.office.mail.models import Message
-from outfall.office.municipality.daily_backup import back_up_if_due
+from outfall.office.municipality.daily_backup import back_up, back_up_if_due
 from outfall.office.records.files import store
+from outfall.office.web import apps
+from tests.office.databases import ON_POSTGRESQL
 from tests.office.people import client_of, send
-
-
-def command(*arguments):
-    return subprocess.run(
-        [sys.executable, "-m", "outfall", *map(str, arguments)], capture_output=True, text=True
-    )
-
-
-@contextmanager
-def running(*arguments):
-    words = [sys.executable, "-m", "outfall", *map(str, arguments), "--no-browser", "--port", "0", "--json"]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield json.loads("".join(process.stdout.readline() for _ in range(3)))["url"]
-        finally:
-            process.terminate()
-
-
-def fetch(url):
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=30) as response:
-        return response.read().decode()
-
-
-def dump(folder):
-    with closing(sqlite3.connect(folder.database)) as database:
-        return list(database.iterdump())
+from tests.office.processes import command, copy_of_office, fetch, records, running
 
 
 @pytest.fixture
@@ -53,7 +27,8 @@ def archive(village, tmp_path):
     return tmp_path / "backup.zip"
 
 
-def test_init_serve_back_up_and_restore(tmp_path):
+def test_init_serve_back_up_and_restore(tmp_path, elsewhere):
+    elsewhere()
     data, zipped = ("--data", tmp_path / "office"), tmp_path / "backup.zip"
     assert "outfall init" in command("serve", *data).stderr
     assert [command("init", *data).returncode for _ in range(2)] == [0, 2]
@@ -65,9 +40,11 @@ def test_init_serve_back_up_and_restore(tmp_path):
         assert "is running" in command("restore", zipped, *data).stderr
     assert command("restore", zipped, *data).returncode == 0
     assert command("check", *data).returncode == 0
-    assert len(list(tmp_path.glob("office-before-*/office.sqlite3"))) == 1
+    assert len(list(tmp_path.glob("office-before-*/secret-key"))) == 1
+    assert (tmp_path / "office" / "office.sqlite3").exists() != ON_POSTGRESQL
 
 
+@pytest.mark.one_database
 def test_the_demo_starts_on_loopback_and_cannot_be_served_as_an_office(tmp_path):
     with running("demo", "--data", tmp_path / "demo") as url:
         assert url.startswith("http://127.0.0.1:")
@@ -78,14 +55,41 @@ def test_the_demo_starts_on_loopback_and_cannot_be_served_as_an_office(tmp_path)
     assert "/password/" in command("password", "director@demo.invalid", "--data", tmp_path / "demo").stdout
 
 
-def test_a_restored_office_is_the_same(archive, tmp_path):
-    restored = Folder.at(tmp_path / "restored")
+@pytest.mark.parametrize("postgresql", [False, pytest.param(True, marks=pytest.mark.postgresql)])
+def test_a_restored_office_is_the_same_on_either_database(archive, tmp_path, elsewhere, outfall, postgresql):
+    before, restored = records(settings.FOLDER), Folder.at(tmp_path / "restored")
+    elsewhere(postgresql)
     assert backup.restore(archive, restored) is None
-    assert dump(restored) == dump(settings.FOLDER)
+    assert (restored.on_postgresql, records(restored)) == (postgresql, before)
     assert restored.secret.read_text("ascii") == settings.SECRET_KEY
+    run = outfall("check", "--data", restored.path, "--json")
+    assert run.json == {"ok": True, "problems": [], "ledgers_checked": True}
 
 
-def test_a_backup_taken_amid_changes_is_whole(village, tmp_path):
+def test_an_encrypted_backup_opens_only_with_its_key(village, tmp_path, elsewhere, outfall):
+    data, key, other = ("--data", settings.FOLDER.path), tmp_path / "key.txt", tmp_path / "other.txt"
+    assert "inside the data folder" in outfall("backup-key", settings.FOLDER.path / "key", *data).err
+    assert [outfall("backup-key", file, *data).status for file in (other, key, key)] == [0, 0, 2]
+    before, daily = records(settings.FOLDER), back_up()
+    sealed = (settings.FOLDER.backups / "outfall-daily-2026-10-14.zip.age").rename(tmp_path / "daily")
+    assert (daily.error, zipfile.is_zipfile(sealed), b"secret-key" in sealed.read_bytes()) == (
+        "",
+        False,
+        False,
+    )
+    (tmp_path / "cut").write_bytes(sealed.read_bytes()[:-100])
+    key.write_text(key.read_text("ascii").replace("\n", "\r\n"), "utf-16")  # as Notepad may save it
+    elsewhere(False)
+    into = ("--data", tmp_path / "restored")
+    assert "is encrypted" in outfall("restore", sealed, *into).err
+    assert "does not open it" in outfall("restore", sealed, *into, "--key", other).err
+    assert "does not open it" in outfall("restore", tmp_path / "cut", *into, "--key", key).err
+    assert not (tmp_path / "restored").exists()
+    assert outfall("restore", sealed, *into, "--key", key).status == 0
+    assert records(Folder.at(tmp_path / "restored")) == before
+
+
+def test_a_backup_taken_amid_changes_is_whole(village, tmp_path, elsewhere):
     stop, stored = threading.Event(), []
 
     def change():
@@ -100,6 +104,7 @@ def test_a_backup_taken_amid_changes_is_whole(village, tmp_path):
         stop.set()
         writer.join()
     assert counts[0] < counts[-1]
+    elsewhere(False)
     assert [backup.restore(tmp_path / f"{n}.zip", Folder.at(tmp_path / str(n))) for n in range(3)] == [
         None
     ] * 3
@@ -131,7 +136,9 @@ def in_manifest(old, new):
         (lambda archive: rewritten(archive, in_manifest(b'"files/', b'"../files/')), "not a backup"),
     ],
 )
-def test_a_bad_backup_replaces_nothing(archive, tmp_path, outfall, damage, words):
+@pytest.mark.one_database
+def test_a_bad_backup_replaces_nothing(archive, tmp_path, elsewhere, outfall, damage, words):
+    elsewhere()
     target = Folder.at(tmp_path / "office")
     backup.restore(archive, target)
     damage(archive)
@@ -153,13 +160,27 @@ def test_a_bad_backup_replaces_nothing(archive, tmp_path, outfall, damage, words
         ),
     ],
 )
-def test_check_finds_what_was_altered(archive, tmp_path, outfall, statement, words):
-    target = Folder.at(tmp_path / "office")
-    backup.restore(archive, target)
-    with closing(sqlite3.connect(target.database)) as database, database:
-        database.execute(statement)
-    run = outfall("check", "--data", target.path)
+def test_check_finds_what_was_altered(village, outfall, statement, words):
+    with connection.cursor() as cursor:
+        cursor.execute(statement)
+    run = outfall("check", "--data", settings.FOLDER.path)
     assert (run.status, words in run.out) == (1, True)
+
+
+def test_check_asks_each_app_about_the_folder_that_it_was_given(
+    village, tmp_path, elsewhere, outfall, monkeypatch
+):
+    def problems():
+        return [f"{message.subject} is out of balance." for message in Message.objects.all()]
+
+    copy = copy_of_office(tmp_path, elsewhere, postgresql=False)
+    with connected(address.configuration(copy)) as other:
+        Message.objects.using(other.alias).create(subject="A ledger")
+    monkeypatch.setattr(
+        apps, "from_each_app", lambda module, name: [problems] * ((module, name) == ("checks", "problems"))
+    )
+    run = outfall("check", "--data", copy.path)
+    assert (run.status, run.out.strip()) == (1, "A ledger is out of balance.")
 
 
 def test_the_daily_backup_runs_once_a_day_and_warns_when_it_fails(village, tmp_path, on):

@@ -1,16 +1,20 @@
 """The commands that run and safeguard an office."""
 
 import tempfile
+import threading
 import webbrowser
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from outfall.cli.options import AsJson, Exit
 from outfall.cli.output import emit, say, tell
-from outfall.core.errors import Fault, InputError
+from outfall.core.errors import Fault, InputError, refuse
+
+if TYPE_CHECKING:
+    from outfall.office.folder import Folder
 
 LOOPBACK = "127.0.0.1"
 Data = Annotated[Path | None, typer.Option("--data", metavar="DIR", help="The office's data folder.")]
@@ -44,16 +48,14 @@ def demo(
         folder = Folder.at(
             data or Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         )
-        if not folder.database.exists():
+        if not folder.has_records:
             folder.create()
             folder.demo_mark.touch()
         elif not folder.demo_mark.exists():
             raise InputError(
                 Fault(str(folder.path), "A real office is here.", "Leave out --data, or run `outfall serve`.")
             )
-        stack.enter_context(folder.alone())
-        server.open_office(folder, url)
-        server.migrate(folder)
+        server.start(folder, url, stack)
         from outfall.office.demo.village import build_if_empty
 
         tell("Building the invented village...")
@@ -65,10 +67,14 @@ def demo(
 def init(data: Data = None, as_json: AsJson = False) -> None:
     """Make the data folder for a new office."""
     from outfall.office import server
-    from outfall.office.folder import Folder
+    from outfall.office.database import moving
+    from outfall.office.folder import Folder, postgresql_named
 
     folder = Folder.at(data)
-    folder.create()
+    if postgresql_named() and not folder.has_records:
+        moving.start_empty(folder)
+    else:
+        folder.create()
     server.open_office(folder)
     server.migrate(folder)
     if as_json:
@@ -78,6 +84,24 @@ def init(data: Data = None, as_json: AsJson = False) -> None:
         say(f"Made an office in {folder.path}.\nNext run `outfall serve{where}`. It opens the set-up pages.")
 
 
+def _real_office(data: Path | None, moving: bool = False) -> "Folder":
+    from outfall.office.folder import Folder
+
+    folder = Folder.at(data)
+    folder.require(moving)
+    if folder.demo_mark.exists():
+        raise InputError(
+            Fault(str(folder.path), "This is a demo, which anyone can sign in to.", "Run `outfall demo`.")
+        )
+    return folder
+
+
+def _require_postgresql(folder: "Folder") -> None:
+    if not folder.on_postgresql:
+        problem = "On SQLite an office is one process, and `outfall serve` does the background work."
+        raise InputError(Fault(str(folder.path), problem, "For several, see `outfall move`."))
+
+
 def serve(
     data: Data = None,
     port: Port = 8000,
@@ -85,24 +109,23 @@ def serve(
     url: Url = None,
     no_browser: NoBrowser = False,
     as_json: AsJson = False,
+    proxy: Annotated[str, typer.Option(metavar="IP", help="The reverse proxy's address.")] = LOOPBACK,
+    no_worker: Annotated[
+        bool, typer.Option("--no-worker", help="Leave background work to `outfall worker`.")
+    ] = False,
 ) -> None:
     """Run the office, with its mail, reminders and daily backup."""
     from outfall.office import server
-    from outfall.office.folder import Folder
 
-    folder = Folder.at(data)
-    folder.require()
-    if folder.demo_mark.exists():
-        raise InputError(
-            Fault(str(folder.path), "This is a demo, which anyone can sign in to.", "Run `outfall demo`.")
-        )
+    folder = _real_office(data)
+    if no_worker:
+        _require_postgresql(folder)
     if host not in (LOOPBACK, "localhost", "::1") and not url:
         raise InputError(Fault("--host", "Other computers need an address to use.", "Give --url too."))
-    with folder.alone(), server.listen(host, port) as listener:
+    with ExitStack() as running, server.listen(host, port) as listener:
         local = f"[{host}]" if ":" in host else host
         url = server.check_url(url or f"http://{local}:{listener.getsockname()[1]}")
-        server.open_office(folder, url)
-        server.migrate(folder)
+        server.start(folder, url, running)
         from outfall.office.people.accounts import setup_link
         from outfall.office.people.models import User
 
@@ -110,7 +133,44 @@ def serve(
             _announce("The office is at", f"{url}/", no_browser, as_json)
         else:
             _announce("To make the first account, open", setup_link(), no_browser, as_json)
-        server.serve(listener)
+        server.serve(listener, not no_worker, proxy)
+
+
+def worker(
+    url: Annotated[str, typer.Option(envvar="OUTFALL_URL", help="The address that people use, for links.")],
+    data: Data = None,
+    as_json: AsJson = False,
+) -> None:
+    """Do the background work of an office on PostgreSQL. Several may run."""
+    from outfall.office import server
+
+    folder = _real_office(data)
+    _require_postgresql(folder)
+    with ExitStack() as running, suppress(KeyboardInterrupt):
+        server.start(folder, url := server.check_url(url), running)
+        from outfall.office.worker import work
+
+        _announce("Working for the office at", f"{url}/", True, as_json)
+        work(threading.Event())
+
+
+def move(data: Data = None, as_json: AsJson = False) -> None:
+    """Move an office's records from SQLite to the empty PostgreSQL database in OUTFALL_DATABASE_URL."""
+    from outfall.office import integrity, opening
+    from outfall.office.database import moving
+
+    folder = _real_office(data, moving=True)
+    if folder.on_postgresql:
+        raise InputError(Fault(str(folder.path), "This office is on PostgreSQL already."))
+    with folder.alone():
+        refuse(Fault(str(folder.path), found, "Nothing was moved.") for found in integrity.problems(folder))
+        opening.load_models(folder)
+        count, kept = moving.move(folder)
+    if as_json:
+        emit({"data": folder.path, "records": count, "kept": kept})
+    else:
+        say(f"Moved {count:,} records to PostgreSQL, and read each back. The SQLite file is kept as {kept}.")
+        say("Stored files stay in the data folder. Keep OUTFALL_DATABASE_URL set from now on.")
 
 
 def password(
@@ -126,6 +186,10 @@ def password(
     folder = Folder.at(data)
     folder.require()
     server.open_office(folder, url and server.check_url(url))
+    if server.awaits_upgrade(folder):
+        raise InputError(
+            Fault(str(folder.path), "It is from an older version.", "Run `outfall serve` first.")
+        )
     from outfall.office.people.accounts import password_link
     from outfall.office.people.models import User
     from outfall.office.records.audit import log, name_of
@@ -148,22 +212,49 @@ def backup(
     from outfall.office.backup import write_backup
     from outfall.office.folder import Folder
 
-    count = write_backup(Folder.at(data), file)
+    folder = Folder.at(data)
+    folder.require()
+    count, encrypted = write_backup(folder, file), folder.backup_key.exists()
     if as_json:
-        emit({"backup": file, "files": count})
+        emit({"backup": file, "files": count, "encrypted": encrypted})
     else:
-        say(f"Backed up the database and {count} stored files to {file}. Keep it private.")
+        care = "It is encrypted." if encrypted else "It is not encrypted, so keep it private."
+        say(f"Backed up the database and {count} stored files to {file}. {care}")
+
+
+def backup_key(
+    file: Annotated[Path, typer.Argument(help="Where to write the key that opens the backups.")],
+    data: Data = None,
+    as_json: AsJson = False,
+) -> None:
+    """Encrypt every backup from now on, to a new key."""
+    from outfall.office import sealing
+    from outfall.office.folder import Folder
+
+    folder = Folder.at(data)
+    folder.require()
+    sealing.new_key(folder, file)
+    if as_json:
+        emit({"key": file})
+    else:
+        say(f"Backups are now encrypted. The only key that opens them is in {file}.")
+        say(
+            "Print it, and keep copies away from this computer and from the backups. Without it they are lost."
+        )
 
 
 def restore(
-    file: Annotated[Path, typer.Argument(help="The backup.")], data: Data = None, as_json: AsJson = False
+    file: Annotated[Path, typer.Argument(help="The backup.")],
+    data: Data = None,
+    as_json: AsJson = False,
+    key: Annotated[Path | None, typer.Option(metavar="FILE", help="The key of an encrypted backup.")] = None,
 ) -> None:
     """Verify a backup, then put it in place. What was there is moved aside."""
     from outfall.office import backup as backups
     from outfall.office.folder import Folder
 
     folder = Folder.at(data)
-    aside = backups.restore(file, folder)
+    aside = backups.restore(file, folder, key)
     if as_json:
         emit({"data": folder.path, "moved_aside": aside})
     else:
@@ -174,18 +265,26 @@ def restore(
 
 
 def check(data: Data = None, as_json: AsJson = False) -> None:
-    """Verify the database, every stored file and the audit log."""
-    from outfall.office.backup import problems
+    """Verify the database, every stored file, the ledgers and the audit log."""
+    from outfall.office import integrity
     from outfall.office.folder import Folder
 
     folder = Folder.at(data)
     folder.require()
-    found = list(problems(folder))
+    found = list(integrity.problems(folder))
+    try:
+        ledgers = integrity.ledger_problems(folder)
+    except InputError as error:
+        ledgers = [f"The ledgers cannot be read. {error}"]
+    found += ledgers or []
     if as_json:
-        emit({"ok": not found, "problems": found})
-    else:
+        emit({"ok": not found, "problems": found, "ledgers_checked": ledgers is not None})
+    elif ledgers is None:
         say("\n".join(found) or "The database, the stored files and the audit log are whole.")
+        say("The ledgers were not checked: the folder is from an older version. `outfall serve` upgrades it.")
+    else:
+        say("\n".join(found) or "The database, the stored files, the ledgers and the audit log are whole.")
     raise typer.Exit(Exit.NOT_MET if found else Exit.DONE)
 
 
-COMMANDS = (demo, init, serve, backup, restore, check, password)
+COMMANDS = (demo, init, serve, worker, move, backup, backup_key, restore, check, password)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from outfall.core.errors import Fault, InputError
-from outfall.core.text import read_text
+from outfall.core.text import read_text, refuse_unstorable_json
 
 LIMIT_MB = 10
 
@@ -56,6 +56,8 @@ def parse(text: str, where: str, number: Callable[[str], Any] = float) -> dict[s
         raise InputError(
             Fault(where, f"This is not valid {language}: {error}.", _mend(text, error))
         ) from None
+    if "\\u" in text.lower():
+        refuse_unstorable_json(json.dumps(data, default=str), where)
     if not data:
         raise InputError(Fault(where, "The file is empty.", "Start from a copy of a file in examples/."))
     return data

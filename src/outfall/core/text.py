@@ -2,9 +2,10 @@
 
 import codecs
 import os
+import re
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from outfall.core.errors import Fault, InputError
@@ -16,6 +17,27 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+# An escaped backslash and a whole pair are matched so as to be passed over.
+_UNSTORABLE_ESCAPE = re.compile(
+    r"\\(?:\\|u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(u0000|u[dD][89a-fA-F]\w\w))", re.ASCII
+)
+
+
+def _unstorable(where: str) -> InputError:
+    problem = "The text holds a NUL or half a character, which cannot be kept."
+    return InputError(Fault(where, problem, "Remove it, or type the text again."))
+
+
+def refuse_unstorable(text: str, where: str) -> None:
+    if _UNSTORABLE.search(text):
+        raise _unstorable(where)
+
+
+def refuse_unstorable_json(text: str, where: str) -> None:
+    """The same for text in JSON, where such a character is written as an escape."""
+    if "\\u" in text and any(_UNSTORABLE_ESCAPE.findall(text)):
+        raise _unstorable(where)
 
 
 def _encodings(data: bytes) -> tuple[str, ...]:
@@ -61,6 +83,16 @@ def read_text(path: Path, limit_mb: int) -> str:
     return decode(read_bytes(path, limit_mb), str(path))
 
 
+def flush_folder(path: Path) -> None:
+    """So that a new name in it outlasts a power cut. Windows cannot open a folder, and journals names itself."""
+    with suppress(OSError):
+        folder = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch path beside `path` that takes its place only once it is whole."""
@@ -70,6 +102,7 @@ def replacing(path: Path) -> Iterator[Path]:
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
         scratch.replace(path)
+        flush_folder(path.parent)
     except OSError as error:
         mend = "Check that the folder exists and that no other program has the file open."
         raise InputError(Fault(str(path), f"The file cannot be written ({error.strerror}).", mend)) from None

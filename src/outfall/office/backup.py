@@ -1,105 +1,94 @@
-"""A backup is one zip: a snapshot of the database, the files that it names, and a manifest of their digests."""
+"""A backup is one zip: the records as a SQLite file, the files that they name, and a manifest of their digests.
 
-import hashlib
+It is the same from either database, and can be restored to either.
+"""
+
 import json
 import re
 import shutil
 import sqlite3
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from outfall import __version__
 from outfall.core.errors import Fault, InputError, refuse
-from outfall.core.text import replacing
-from outfall.office.folder import DATABASE, Folder
-from outfall.office.records import chain
+from outfall.core.text import flush_folder, replacing, write_text
+from outfall.office import sealing
+from outfall.office.database import address, moving
+from outfall.office.folder import DATABASE, Folder, postgresql_named
+from outfall.office.integrity import newer_migrations, problems, sha256_of, stored_files
+from outfall.office.opening import load_models
+
+__all__ = ["MANIFEST", "newer_migrations", "problems", "restore", "suffix", "write_backup"]
 
 MANIFEST = "manifest.json"
-_MEMBER = re.compile(r"office\.sqlite3|secret-key|demo|rain/[\w-]+\.json|files/[0-9a-f]{2}/[0-9a-f]{64}")
+LARGEST_MANIFEST = 200_000_000
+_MEMBER = re.compile(
+    r"office\.sqlite3|secret-key|backup-key|demo|rain/[\w-]+\.json|files/[0-9a-f]{2}/[0-9a-f]{64}"
+)
 
 
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def suffix(folder: Folder) -> str:
+    return ".zip.age" if folder.backup_key.exists() else ".zip"
 
 
-def _stored(database: sqlite3.Connection) -> dict[str, str]:
-    return dict(database.execute("SELECT sha256, name FROM records_storedfile"))
-
-
-def newer_migrations(database: sqlite3.Connection) -> list[str]:
-    """The office's migrations that the database has had and this version of Outfall does not know."""
-    applied = database.execute("SELECT app, name FROM django_migrations")
-    theirs = [(app, name) for app, name in applied if app not in ("auth", "contenttypes", "sessions", "axes")]
-    return [
-        f"{app}.{name}"
-        for app, name in theirs
-        if not (Path(__file__).parent / app / "migrations" / f"{name}.py").exists()
-    ]
-
-
-def problems(folder: Folder) -> Iterator[str]:
-    """Whatever is wrong with the database, the stored files or the audit log."""
+def _copy_records(folder: Folder, out: Path) -> dict[str, str]:
+    """Gives the stored files that the copy names."""
     try:
-        with closing(sqlite3.connect(folder.database)) as database:
-            if (verdict := database.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
-                yield f"The database is damaged: {verdict}"
-            if newer_migrations(database):
-                yield "It is from a newer version of Outfall."
-                return
-            for sha256, name in _stored(database).items():
-                if not folder.file(sha256).exists() or _sha256(folder.file(sha256)) != sha256:
-                    yield f"The stored file {name} ({sha256[:12]}) is missing or changed."
-            entries = database.execute(
-                f"SELECT {', '.join(chain.FIELDS)}, digest FROM records_auditentry ORDER BY id"
-            )
-            if place := chain.first_break(entries):
-                yield f"The audit log has been altered, at its entry {place}."
-    except sqlite3.DatabaseError as error:
-        yield f"The database cannot be read: {error}."
+        with address.snapshot(folder) as live:
+            if not folder.on_postgresql:
+                with closing(sqlite3.connect(out)) as copy:
+                    live.backup(copy)
+            elif newer_migrations(live):
+                problem = "It is from a newer version of Outfall."
+                raise InputError(Fault(str(folder.path), problem, "Back it up with that version."))
+            else:
+                load_models(folder)
+                moving.copy_out(out)
+        with closing(sqlite3.connect(out)) as copy:
+            return stored_files(copy)
+    except sqlite3.Error as error:
+        raise InputError(Fault(str(folder.database), f"The database cannot be copied: {error}.")) from None
+
+
+def _pack(members: dict[str, Path], out: Path) -> dict[str, str]:
+    digests = {name: sha256_of(path) for name, path in members.items()}
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
+        archive.writestr(
+            MANIFEST, json.dumps({"format": 1, "outfall_version": __version__, "files": digests})
+        )
+        for name, path in members.items():
+            archive.write(path, name)
+    return digests
 
 
 def write_backup(folder: Folder, out: Path) -> int:
     """Safe while the office runs: files are written before their records, and never change. Gives their count."""
-    folder.require()
-    if out.resolve().is_relative_to(folder.path) and out.resolve().parent != folder.path / "backups":
+    folder.require(moving=True)
+    if out.resolve().is_relative_to(folder.path) and out.resolve().parent != folder.backups:
         raise InputError(
             Fault(str(out), "That is inside the data folder.", "Choose a place on another disk.")
         )
-    if out.exists() and not zipfile.is_zipfile(out):
+    if out.exists() and not (zipfile.is_zipfile(out) or sealing.is_sealed(out)):
         raise InputError(Fault(str(out), "Something else has that name.", "Choose another."))
-    with TemporaryDirectory() as scratch:
+    with replacing(out) as partial, TemporaryDirectory() as scratch:
         snapshot = Path(scratch) / DATABASE
-        try:
-            with (
-                closing(sqlite3.connect(folder.database, timeout=30)) as live,
-                closing(sqlite3.connect(snapshot)) as copy,
-            ):
-                live.backup(copy)
-                stored = _stored(copy)
-        except sqlite3.Error as error:
-            raise InputError(
-                Fault(str(folder.database), f"The database cannot be copied: {error}.")
-            ) from None
-        others = [folder.secret, folder.demo_mark, *folder.rain.glob("[!.]*.json"), *map(folder.file, stored)]
+        stored = _copy_records(folder, snapshot)
+        others = [folder.secret, folder.backup_key, folder.demo_mark, *folder.rain.glob("[!.]*.json")]
+        others += map(folder.file, stored)
         members = {DATABASE: snapshot} | {
             p.relative_to(folder.path).as_posix(): p for p in others if p.exists()
         }
-        digests = {name: _sha256(path) for name, path in members.items()}
-        with (
-            replacing(out) as partial,
-            zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-        ):
-            archive.writestr(
-                MANIFEST, json.dumps({"format": 1, "outfall_version": __version__, "files": digests})
-            )
-            for name, path in members.items():
-                archive.write(path, name)
+        partial.touch(0o600)
+        if folder.backup_key.exists():
+            digests = _pack(members, Path(scratch) / "plain.zip")
+            sealing.seal(folder, Path(scratch) / "plain.zip", partial)
+        else:
+            digests = _pack(members, partial)
     # The rest is worth having even so, which is why this comes last.
     whole = {name.rpartition("/")[2] for name, digest in digests.items() if name.endswith(digest)}
     refuse(
@@ -114,13 +103,16 @@ def write_backup(folder: Folder, out: Path) -> int:
     return len(stored)
 
 
-def _unpack(source: Path, into: Path) -> None:
+def _unpack(source: Path, into: Path, key: Path | None) -> None:
     def bad(problem: str) -> InputError:
         return InputError(Fault(str(source), problem, "Nothing was replaced. Try another backup."))
 
+    unsealed = into / "unsealed.zip"
+    if sealing.is_sealed(source):
+        sealing.unseal(source, unsealed, key)
     try:
-        with zipfile.ZipFile(source) as archive:
-            if archive.getinfo(MANIFEST).file_size > 200_000_000:
+        with zipfile.ZipFile(unsealed if unsealed.exists() else source) as archive:
+            if archive.getinfo(MANIFEST).file_size > LARGEST_MANIFEST:
                 raise bad("Its manifest is too large to be real.")
             manifest = json.loads(archive.read(MANIFEST))
             if manifest["format"] != 1:
@@ -131,7 +123,14 @@ def _unpack(source: Path, into: Path) -> None:
             if sum(archive.getinfo(name).file_size for name in digests) > shutil.disk_usage(into).free:
                 raise bad("There is not enough room on this disk to unpack it.")
             for name, digest in digests.items():
-                if _sha256(Path(archive.extract(name, into))) != digest:
+                (into / name).parent.mkdir(parents=True, exist_ok=True)
+                with (
+                    replacing(into / name) as scratch,
+                    scratch.open("wb") as out,
+                    archive.open(name) as member,
+                ):
+                    shutil.copyfileobj(member, out)
+                if sha256_of(into / name) != digest:
                     raise bad(f"Its copy of {name} has been changed.")
     except FileNotFoundError:
         raise bad("There is no such file.") from None
@@ -146,38 +145,58 @@ def _unpack(source: Path, into: Path) -> None:
         OSError,
     ):
         raise bad("It is damaged, or is not a backup of an office.") from None
+    unsealed.unlink(missing_ok=True)
     if found := list(problems(Folder(into))):
         raise bad(" ".join(found))
 
 
-def restore(source: Path, folder: Folder) -> Path | None:
+def _require_stopped(folder: Folder) -> None:
+    with folder.alone():  # only to learn that it is not running: Windows cannot move a locked folder
+        pass
+
+
+def _put_in_place(unpacked: Folder, folder: Folder, aside: Path | None) -> None:
+    """If PostgreSQL fails to commit, the folders go back as they were."""
+    with ExitStack() as undo:
+        with ExitStack() as committing:
+            if postgresql_named() and not unpacked.demo_mark.exists():
+                load_models(unpacked)
+                mark, _ = committing.enter_context(moving.copying_in(unpacked.database, replace=True))
+                write_text(unpacked.postgresql_mark, mark)
+                for part in unpacked.path.glob(f"{DATABASE}*"):
+                    part.unlink()
+            if aside:
+                _require_stopped(folder)
+                folder.path.rename(aside)
+                undo.callback(aside.rename, folder.path)
+            elif folder.path.exists():
+                folder.path.rmdir()
+            unpacked.path.rename(folder.path)
+            undo.callback(folder.path.rename, unpacked.path)
+            flush_folder(folder.path.parent)
+        undo.pop_all()
+
+
+def restore(source: Path, folder: Folder, key: Path | None = None) -> Path | None:
     """Verifies all of it first. What was in the folder is moved aside, never deleted; this gives where to."""
     occupied = folder.path.exists() and (not folder.path.is_dir() or any(folder.path.iterdir()))
-    if occupied and not (folder.database.exists() or folder.secret.exists()):
+    if occupied and not (folder.has_records or folder.secret.exists()):
         raise InputError(
             Fault(str(folder.path), "It holds something other than an office.", "Choose a new folder.")
         )
+    if occupied:
+        _require_stopped(folder)
+    aside = folder.path.with_name(f"{folder.path.name}-before-{datetime.now():%Y%m%d-%H%M%S-%f}")
     try:
         folder.path.parent.mkdir(parents=True, exist_ok=True)
         unpacked = Path(mkdtemp(prefix=f".{folder.path.name}-", dir=folder.path.parent))
         try:
-            _unpack(source, unpacked)
-            aside = None
-            if occupied:
-                with (
-                    folder.alone()
-                ):  # only to learn that it is not running: Windows cannot move a locked folder
-                    aside = folder.path.with_name(
-                        f"{folder.path.name}-before-{datetime.now():%Y%m%d-%H%M%S-%f}"
-                    )
-                folder.path.rename(aside)
-            elif folder.path.exists():
-                folder.path.rmdir()
-            unpacked.rename(folder.path)
-            return aside
+            _unpack(source, unpacked, key)
+            _put_in_place(Folder(unpacked), folder, aside if occupied else None)
         finally:
             shutil.rmtree(unpacked, ignore_errors=True)
     except OSError as error:
         raise InputError(
             Fault(str(folder.path), f"It cannot be replaced ({error.strerror}).", "Choose another folder.")
         ) from None
+    return aside if occupied else None

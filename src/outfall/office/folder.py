@@ -1,9 +1,9 @@
-"""The data folder, which holds all of an office's records."""
+"""The data folder, which holds an office's files and, unless they are in PostgreSQL, its records."""
 
 import os
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +14,11 @@ from outfall.core.errors import Fault, InputError
 from outfall.core.text import write_text
 
 DATABASE = "office.sqlite3"
+DATABASE_URL = "OUTFALL_DATABASE_URL"
+
+
+def postgresql_named() -> bool:
+    return bool(os.environ.get(DATABASE_URL))
 
 
 @dataclass(frozen=True)
@@ -38,47 +43,99 @@ class Folder:
         return self.path / "rain"
 
     @property
+    def backups(self) -> Path:
+        return self.path / "backups"
+
+    @property
+    def backup_key(self) -> Path:
+        """The public half of the key that backups are encrypted to, if they are."""
+        return self.path / "backup-key"
+
+    @property
     def demo_mark(self) -> Path:
         return self.path / "demo"
+
+    @property
+    def postgresql_mark(self) -> Path:
+        return self.path / "postgresql"
+
+    @property
+    def on_postgresql(self) -> bool:
+        return self.postgresql_mark.exists()
+
+    @property
+    def has_records(self) -> bool:
+        return self.database.exists() or self.on_postgresql
 
     def file(self, sha256: str) -> Path:
         """A stored file is named by its content, so it never changes."""
         return self.path / "files" / sha256[:2] / sha256
 
-    def require(self) -> None:
-        if not self.database.exists() or not self.secret.exists():
-            raise InputError(
-                Fault(str(self.path), "There is no office here.", "Run `outfall init`, or check --data.")
+    def _fault(self, problem: str, mend: str = "") -> InputError:
+        return InputError(Fault(str(self.path), problem, mend))
+
+    def require(self, moving: bool = False) -> None:
+        if not self.has_records or not self.secret.exists():
+            raise self._fault("There is no office here.", "Run `outfall init`, or check --data.")
+        if self.on_postgresql and not postgresql_named():
+            raise self._fault("This office's records are in PostgreSQL.", f"Set {DATABASE_URL}.")
+        if postgresql_named() and not (self.on_postgresql or moving or self.demo_mark.exists()):
+            raise self._fault(
+                f"This office's records are in SQLite, but {DATABASE_URL} is set.",
+                "Run `outfall move`, or unset it.",
             )
 
     def create(self) -> None:
-        if self.database.exists():
-            raise InputError(
-                Fault(str(self.path), "There is an office here already.", "Run `outfall serve`.")
-            )
+        if self.has_records:
+            raise self._fault("There is an office here already.", "Run `outfall serve`.")
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             others = [entry for entry in self.path.iterdir() if entry not in (self.secret, self.demo_mark)]
         except OSError as error:
-            raise InputError(
-                Fault(str(self.path), f"The folder cannot be made ({error.strerror}).")
-            ) from None
+            raise self._fault(f"The folder cannot be made ({error.strerror}).") from None
         if others:
-            raise InputError(
-                Fault(str(self.path), "The folder holds other files.", "Choose a new or empty one.")
-            )
+            raise self._fault("The folder holds other files.", "Choose a new or empty one.")
         self.path.chmod(0o700)
         write_text(self.secret, secrets.token_urlsafe(50))
 
     @contextmanager
-    def alone(self) -> Iterator[None]:
-        """Held while the office runs, so that it is not restored, or run twice, from under itself."""
-        lock = filelock.FileLock(self.path / "running.lock")
+    def _holding(self, path: Path, wait_s: float = 0) -> Iterator[None]:
+        lock = filelock.FileLock(path)
         try:
-            lock.acquire(timeout=0)
+            lock.acquire(timeout=wait_s)
         except filelock.Timeout:
-            raise InputError(Fault(str(self.path), "This office is running.", "Stop it first.")) from None
+            raise self._fault("This office is running.", "Stop it first.") from None
+        except OSError as error:
+            raise self._fault(f"The folder cannot be used ({error.strerror}).") from None
         try:
             yield
         finally:
             lock.release()
+
+    def require_no_process(self) -> None:
+        """The system frees the lock of a process that was killed, so a free lock's file is only left over."""
+        for path in self.path.glob("process-*.lock"):
+            with self._holding(path):
+                pass
+            with suppress(OSError):
+                path.unlink()
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Held while the office runs, so that it is not restored, or run twice, from under itself."""
+        with self._holding(self.path / "running.lock"):
+            self.require_no_process()
+            yield
+
+    @contextmanager
+    def starting(self, running: ExitStack) -> Iterator[None]:
+        """Processes start one at a time. After the block, this one counts as running until `running` closes."""
+        if not self.on_postgresql:
+            running.enter_context(self.alone())
+            yield
+            return
+        with self._holding(self.path / "running.lock", wait_s=600):
+            with suppress(InputError):
+                self.require_no_process()
+            yield
+            running.enter_context(self._holding(self.path / f"process-{secrets.token_hex(8)}.lock"))

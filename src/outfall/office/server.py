@@ -1,19 +1,24 @@
-"""Opens a data folder, and serves it."""
+"""Brings a data folder up to this version, and serves it."""
 
-import os
 import socket
 import sqlite3
 import threading
-from contextlib import closing, suppress
+from contextlib import ExitStack, suppress
 from datetime import datetime
+from typing import Any
 from urllib.parse import urlsplit
 
 from outfall.core.errors import Fault, InputError
 from outfall.core.text import MEGABYTE
 from outfall.office import backup
+from outfall.office.database import address
 from outfall.office.folder import Folder
+from outfall.office.opening import open_office
+
+__all__ = ["check_url", "listen", "migrate", "open_office", "serve", "start", "web_server"]
 
 LARGEST_REQUEST_MB = 250
+LARGEST_HEADERS = 32 * 1024
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -26,67 +31,84 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def check_url(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        more = parts.path.strip("/") or parts.query or parts.fragment or parts.username
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not more:
+            return f"{parts.scheme}://{parts.netloc.lower()}"
+    raise InputError(
+        Fault("--url", f"'{url}' is not an address.", "Write it like https://permits.example.gov.")
+    )
+
+
+def awaits_upgrade(folder: Folder) -> bool:
+    """Refuses a folder from a newer version."""
+    from django.db import DatabaseError, connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    try:
+        with address.snapshot(folder) as database:
+            executor = MigrationExecutor(connection)
+            if executor.loader.applied_migrations and backup.newer_migrations(database):
+                raise InputError(
+                    Fault(str(folder.path), "It is from a newer version of Outfall.", "Upgrade Outfall.")
+                )
+    except (DatabaseError, sqlite3.DatabaseError) as error:
         raise InputError(
-            Fault("--url", f"'{url}' is not an address.", "Write it like https://permits.example.gov.")
-        )
-    return url.rstrip("/")
-
-
-def open_office(folder: Folder, url: str | None = None) -> None:
-    """Points Django at the folder. This can be done once in a process."""
-    import django
-
-    os.environ |= {"DJANGO_SETTINGS_MODULE": "outfall.office.settings", "OUTFALL_DATA": str(folder.path)}
-    os.environ |= {"OUTFALL_URL": url} if url else {}
-    django.setup()
+            Fault(str(folder.path), f"Its database cannot be read: {error}.", "Restore a backup.")
+        ) from None
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
 def migrate(folder: Folder) -> None:
     """Brings the database up to this version, after a backup if it holds anything."""
     from django.core.management import call_command
     from django.db import DatabaseError, connection
-    from django.db.migrations.executor import MigrationExecutor
 
+    if not awaits_upgrade(folder):
+        return
+    folder.require_no_process()
+    if "records_storedfile" in connection.introspection.table_names():
+        folder.backups.mkdir(exist_ok=True)
+        name = f"before-upgrade-{datetime.now():%Y%m%d-%H%M%S}{backup.suffix(folder)}"
+        backup.write_backup(folder, folder.backups / name)
     try:
-        executor = MigrationExecutor(connection)
+        call_command("migrate", verbosity=0, skip_checks=True)
     except DatabaseError as error:
-        raise InputError(
-            Fault(str(folder.database), f"It cannot be read: {error}.", "Restore a backup.")
-        ) from None
-    if executor.loader.applied_migrations:
-        with closing(sqlite3.connect(folder.database)) as database:
-            if backup.newer_migrations(database):
-                raise InputError(
-                    Fault(str(folder.path), "It is from a newer version of Outfall.", "Upgrade Outfall.")
-                )
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        if "records_storedfile" in connection.introspection.table_names():
-            (folder.path / "backups").mkdir(exist_ok=True)
-            backup.write_backup(
-                folder, folder.path / "backups" / f"before-upgrade-{datetime.now():%Y%m%d-%H%M%S}.zip"
-            )
-        call_command("migrate", verbosity=0)
+        mend = f"Each step is whole, so mend that and start again. The earlier backup is in {folder.backups}."
+        raise InputError(Fault(str(folder.path), f"The upgrade stopped: {error}.", mend)) from None
 
 
-def serve(listener: socket.socket) -> None:
-    """Runs until it is interrupted."""
+def start(folder: Folder, url: str | None, running: ExitStack) -> None:
+    with folder.starting(running):
+        open_office(folder, url)
+        migrate(folder)
+
+
+def web_server(listener: socket.socket, proxy: str = "") -> Any:
+    """`proxy` is the one address whose word is taken for where a request came from."""
     import waitress
     from django.conf import settings
     from django.core.wsgi import get_wsgi_application
 
-    from outfall.office.worker import work
-
-    stop = threading.Event()
-    threading.Thread(target=work, args=[stop], daemon=True).start()
     options = {
         "max_request_body_size": LARGEST_REQUEST_MB * MEGABYTE,
+        "max_request_header_size": LARGEST_HEADERS,
         "url_scheme": urlsplit(settings.OFFICE_URL).scheme,
     }
-    server = waitress.create_server(
+    options |= {"trusted_proxy": proxy, "trusted_proxy_headers": {"x-forwarded-for"}} if proxy else {}
+    return waitress.create_server(
         get_wsgi_application(), sockets=[listener], threads=8, ident="Outfall", **options
     )
+
+
+def serve(listener: socket.socket, worker: bool = True, proxy: str = "") -> None:
+    """Runs until it is interrupted."""
+    from outfall.office.worker import work
+
+    stop, server = threading.Event(), web_server(listener, proxy)
+    if worker:
+        threading.Thread(target=work, args=[stop], daemon=True).start()
     with suppress(KeyboardInterrupt):
         server.run()
     stop.set()

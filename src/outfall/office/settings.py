@@ -1,4 +1,4 @@
-"""Django's settings, from OUTFALL_DATA (the data folder) and OUTFALL_URL (the address that people use)."""
+"""Django's settings, from OUTFALL_DATA, OUTFALL_DATABASE_URL and OUTFALL_URL (the address that people use)."""
 
 import os
 import secrets
@@ -6,6 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from outfall.office.database.address import configuration
 from outfall.office.folder import Folder
 
 FOLDER = Folder.at()
@@ -22,6 +23,7 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _HTTPS
 SESSION_COOKIE_NAME = "outfall_demo" if DEMO else "outfall"
 SESSION_COOKIE_AGE = 12 * 3600
 SECURE_HSTS_SECONDS = 365 * 86_400 * _HTTPS
+SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _HTTPS
 
 _APPS = (
     *("people", "records", "municipality", "mail", "parcels", "permits", "workbench", "inspections"),
@@ -73,18 +75,7 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [_HERE / "static"]
 WHITENOISE_USE_FINDERS = True  # so that there is no collecting step
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": FOLDER.database,
-        "OPTIONS": {
-            # A change takes the write lock before it reads, so two people's changes never interleave.
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 30,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL;",
-        },
-    }
-}
+DATABASES = {"default": configuration(FOLDER)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 USE_TZ, TIME_ZONE, USE_I18N = True, "UTC", False
 DATE_FORMAT, DATETIME_FORMAT = "M j, Y", "M j, Y, g:i A"

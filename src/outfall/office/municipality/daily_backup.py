@@ -18,13 +18,13 @@ RETRY_AFTER = timedelta(hours=1)
 
 def back_up() -> BackupRun:
     office = municipality()
-    folder = Path(office.backup_folder) if office.backup_folder else settings.FOLDER.path / "backups"
-    path = folder / f"outfall-daily-{office.today()}.zip"
+    folder = Path(office.backup_folder) if office.backup_folder else settings.FOLDER.backups
+    path = folder / f"outfall-daily-{office.today()}{backup.suffix(settings.FOLDER)}"
     try:
         if not office.backup_folder:
             folder.mkdir(exist_ok=True)  # a chosen folder that is gone may be a drive that is unplugged
         backup.write_backup(settings.FOLDER, path)
-        for old in sorted(folder.glob("outfall-daily-????-??-??.zip"))[:-KEPT]:
+        for old in sorted(folder.glob("outfall-daily-????-??-??.zip*"))[:-KEPT]:
             old.unlink()
     except (InputError, OSError) as error:
         for person in holding("administrator"):

@@ -1,9 +1,16 @@
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
 
 def notice(request: HttpRequest, title: str, text: str, status: int = 200) -> HttpResponse:
     return render(request, "notice.html", {"title": title, "text": text}, status=status)
+
+
+def refused(request: HttpRequest, title: str, text: str, status: int) -> HttpResponse:
+    """As a page, or to a program in the API's own shape."""
+    if request.path.startswith("/api/"):
+        return JsonResponse({"errors": [{"where": "", "problem": text, "mend": ""}]}, status=status)
+    return notice(request, title, text, status)
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:

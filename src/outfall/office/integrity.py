@@ -1,0 +1,92 @@
+"""What `outfall check` verifies."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from outfall.office.database import address
+from outfall.office.folder import Folder
+from outfall.office.opening import load_models
+from outfall.office.records import chain
+
+_LIBRARIES = {"axes": "axes"} | {app: f"django.contrib.{app}" for app in ("auth", "contenttypes", "sessions")}
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def stored_files(database: Any) -> dict[str, str]:
+    return dict(database.execute("SELECT sha256, name FROM records_storedfile").fetchall())
+
+
+def newer_migrations(database: Any) -> list[str]:
+    """The migrations that the database has had and this version of Outfall does not know."""
+
+    def known(app: str, name: str) -> bool:
+        library = find_spec(_LIBRARIES[app]) if app in _LIBRARIES else None
+        home = Path(library.origin).parent if library and library.origin else Path(__file__).parent / app
+        return (home / "migrations" / f"{name}.py").exists()
+
+    applied = database.execute("SELECT app, name FROM django_migrations").fetchall()
+    return [f"{app}.{name}" for app, name in applied if not known(app, name)]
+
+
+def _audit_entries(database: Any) -> Iterator[list[str]]:
+    last, columns = 0, ", ".join(chain.FIELDS)
+    select = f"SELECT id, {columns}, digest FROM records_auditentry WHERE id > {{}} ORDER BY id LIMIT 1000"
+    while rows := database.execute(select.format(last)).fetchall():
+        yield from (values for _, *values in rows)
+        last = rows[-1][0]
+
+
+def _is_whole(folder: Folder, sha256: str) -> bool:
+    try:
+        return sha256_of(folder.file(sha256)) == sha256
+    except OSError:
+        return False
+
+
+def problems(folder: Folder) -> Iterator[str]:
+    """Whatever is wrong with the database, the stored files or the audit log, whichever version wrote them."""
+    try:
+        with address.snapshot(folder) as database:
+            if not folder.on_postgresql:
+                if (verdict := database.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
+                    yield f"The database is damaged: {verdict}"
+                if orphan := database.execute("PRAGMA foreign_key_check").fetchone():
+                    yield f"Row {orphan[1]} of {orphan[0]} names a row of {orphan[2]} that is gone."
+            if newer_migrations(database):
+                yield "It is from a newer version of Outfall."
+                return
+            for sha256, name in stored_files(database).items():
+                if not _is_whole(folder, sha256):
+                    yield f"The stored file {name} ({sha256[:12]}) is missing or changed."
+            if place := chain.first_break(_audit_entries(database)):
+                yield f"The audit log has been altered, at its entry {place}."
+    except sqlite3.DatabaseError as error:
+        yield f"The database cannot be read: {error}."
+
+
+def ledger_problems(folder: Folder) -> list[str] | None:
+    """What each app finds wrong with its own records at one moment. None for a folder that awaits an upgrade."""
+    load_models(folder)
+    from django.conf import settings
+    from django.db.migrations.executor import MigrationExecutor
+
+    from outfall.office.database.copying import reading
+    from outfall.office.web.apps import from_each_app
+
+    opened, settings.FOLDER = settings.FOLDER, folder
+    try:
+        with reading(address.configuration(folder), "default") as connection:
+            executor = MigrationExecutor(connection)
+            if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+                return None
+            return [str(found) for check in from_each_app("checks", "problems") for found in check()]
+    finally:
+        settings.FOLDER = opened

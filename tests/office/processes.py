@@ -1,0 +1,106 @@
+"""Outfall's commands, each in a process of its own, and a visitor who reaches them over loopback."""
+
+import hashlib
+import json
+import re
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import requests
+from django.apps import apps
+from django.conf import settings
+
+from outfall.office import backup
+from outfall.office.database import address
+from outfall.office.database.copying import reading
+from outfall.office.folder import Folder
+
+
+def _words(arguments):
+    return [sys.executable, "-m", "outfall", *map(str, arguments)]
+
+
+def command(*arguments):
+    return subprocess.run(_words(arguments), capture_output=True, encoding="utf-8", timeout=300)
+
+
+@contextmanager
+def started(*arguments, **options):
+    """The process, once it is ready, with the address that it announced as its `url`."""
+    serving = () if arguments[0] == "worker" else ("--no-browser", "--port", 0)
+    words = _words([arguments[0], *serving, *arguments[1:], "--json"])
+    with subprocess.Popen(words, stdout=subprocess.PIPE, encoding="utf-8", **options) as process:
+        try:
+            process.url = json.loads("".join(process.stdout.readline() for _ in range(3)))["url"]
+            yield process
+        finally:
+            process.kill()
+
+
+@contextmanager
+def running(*arguments):
+    with started(*arguments) as process:
+        yield process.url
+
+
+class Visitor(requests.Session):
+    """With a role, signed in to an office that has the tests' records, or a copy made after this."""
+
+    def __init__(self, role=None):
+        from tests.office.people import client_of
+
+        super().__init__()
+        self.trust_env = False
+        if role:
+            name = settings.SESSION_COOKIE_NAME
+            self.cookies.set(name, client_of(role).cookies[name].value)
+
+    def marks(self, url):
+        page = self.get(url, timeout=60).text
+        return dict(re.findall(r'name="(once|version|csrfmiddlewaretoken)" value="(\w+)"', page))
+
+    def fill_in(self, url, files=None, /, **data):
+        return self.post(url, {**self.marks(url), **data}, files=files, allow_redirects=False, timeout=120)
+
+
+def fetch(url):
+    with Visitor() as visitor:
+        response = visitor.get(url, timeout=30)
+    response.raise_for_status()
+    return response.text
+
+
+def until(condition, seconds=120):
+    """Waits for what another process is to do. The limit only ends a test that has failed."""
+    end = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < end, "it never happened"
+        time.sleep(0.01)
+    return found
+
+
+def records(folder):
+    """Every row of every table, and every file that is not a database, a lock or a backup."""
+    with reading(address.configuration(folder)) as connection:
+        found = {
+            model._meta.label: {
+                row[0]: row for row in model._base_manager.using(connection.alias).values_list()
+            }
+            for model in apps.get_models(include_auto_created=True)
+        }
+    named = {row[2] for row in found["records.StoredFile"].values()}
+    for path in (path for path in folder.path.rglob("*") if path.is_file()):
+        name = path.relative_to(folder.path).as_posix()
+        if path.name in named or not re.match(r"office\.sqlite3|postgresql$|.*\.lock$|backups/|files/", name):
+            found[name] = hashlib.sha256(path.read_bytes()).hexdigest()
+    return found
+
+
+def copy_of_office(tmp_path, elsewhere, path=None, **kind):
+    """The tests' office as it is now, in a folder and a database of its own."""
+    backup.write_backup(settings.FOLDER, tmp_path / "copy.zip")
+    elsewhere(**kind)
+    backup.restore(tmp_path / "copy.zip", folder := Folder.at(path or tmp_path / "copy"))
+    return folder
