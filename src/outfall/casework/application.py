@@ -37,21 +37,31 @@ def _after_silence(case: Case, event: Event) -> bool:
 
 
 def complaint(case: Case, event: Event) -> None:
-    case.must_be("none", "complaint")
-    case.status = "complaint"
+    """With no application it opens the case. Otherwise it is one more thing to look into."""
+    if case.status != "none" or case.permit == "maintenance":
+        case.must_be_open()
+    else:
+        case.status = "complaint"
     case.owe_once("investigate", "municipality", event.date)
 
 
 def entered(case: Case, event: Event) -> None:
-    if case.status in ("none", "closed", "withdrawn"):
-        case.must_be()
+    case.must_be_open()
     case.discharge(event.date, "investigate")
+
+
+def _must_be_in_order(case: Case) -> None:
+    """No one walks away from a violation by ending the case."""
+    case.must_have_no_deficiency()
+    if any(found.number > 0 for found in case.open_violations):
+        raise Refused("a violation is still going on")
 
 
 def dismissed(case: Case, event: Event) -> None:
     case.must_be("complaint")
+    _must_be_in_order(case)
     case.discharge(event.date, "investigate")
-    case.status = "closed"
+    case.end(event.date, "closed")
 
 
 def received(case: Case, event: Event) -> None:
@@ -175,8 +185,8 @@ def fee_in_lieu_paid(case: Case, event: Event) -> None:
 
 def withdrawn(case: Case, event: Event) -> None:
     case.must_be(*PENDING, "disapproved", "approved", "deemed_approved")
-    case.release(event.date)
-    case.status = "withdrawn"
+    _must_be_in_order(case)
+    case.end(event.date, "withdrawn")
 
 
 def pass_time(case: Case, day: date) -> None:

@@ -22,6 +22,12 @@ def _must_have_started(case: Case) -> None:
         raise Refused("work has not started")
 
 
+def _must_be_free_to_work(case: Case) -> None:
+    must_be_in_force(case)
+    if "stop_work" in case.orders:
+        raise Refused(f"the stop-work order of {case.orders['stop_work']} stands")
+
+
 def start_notice(case: Case, event: Event) -> None:
     # Notice may be given while the application is pending, so that the two periods overlap.
     must_be_in_force(case, "received", "under_review", "approved")
@@ -35,7 +41,7 @@ def special_notice(case: Case, event: Event) -> None:
 
 
 def work_started(case: Case, event: Event) -> None:
-    must_be_in_force(case)
+    _must_be_free_to_work(case)
     if "work_started" in case.seen:
         raise Refused(f"work started on {case.seen['work_started']}")
     if clock := case.clock("start_notice", event.date):
@@ -55,7 +61,7 @@ def work_paused(case: Case, event: Event) -> None:
 
 
 def work_resumed(case: Case, event: Event) -> None:
-    must_be_in_force(case)
+    _must_be_free_to_work(case)
     _must_have_started(case)
     if case.working:
         raise Refused("work is not paused")
@@ -132,26 +138,23 @@ def final_inspection_failed(case: Case, event: Event) -> None:
     case.owe_once("as_built", "applicant", event.date)
 
 
-def _close(case: Case, day: date) -> None:
-    case.release(day)
-    case.status, case.working = "closed", False
-
-
 def final_inspection_passed(case: Case, event: Event) -> None:
     _must_take_as_builts(case, event.date)
     if case.permit != "stormwater_plan" and not case.outstanding("final_inspection"):
         raise Refused("an engineer's as-built certification of the finished work must come first")
+    case.must_have_no_deficiency()
     case.discharge(event.date, "final_inspection")
-    _close(case, event.date)
+    case.end(event.date, "closed")
 
 
 def stabilized(case: Case, event: Event) -> None:
     """It ends a permit that needs no as-builts, or one that was revoked."""
     must_be_in_force(case, *_STOPPED)
+    if case.status == "revoked" or not case.rule(case.keys.as_builts, event.date):
+        case.must_have_no_deficiency()
+        case.end(event.date, "closed")
     case.working = False
     case.release(event.date, "weekly_inspection")
-    if case.status == "revoked" or not case.rule(case.keys.as_builts, event.date):
-        _close(case, event.date)
 
 
 def pass_time(case: Case, day: date) -> None:

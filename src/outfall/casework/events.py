@@ -5,15 +5,17 @@ from datetime import date
 from typing import Literal
 
 # A stormwater plan is a case where the ordinance asks for a plan but no permit.
-Permit = Literal["erosion", "stormwater", "stormwater_plan"]
+# A built practice's maintenance is a case too, though no one applies for it.
+Permit = Literal["erosion", "stormwater", "stormwater_plan", "maintenance"]
 PERMITS: dict[Permit, str] = {
     "erosion": "Erosion control permit",
     "stormwater": "Stormwater permit",
     "stormwater_plan": "Stormwater plan",
 }
+KINDS: dict[Permit, str] = {**PERMITS, "maintenance": "Maintenance"}
 
 EVENTS = {
-    "complaint": "Complaint of work without a permit",
+    "complaint": "Complaint",
     "entered": "Site entered for inspection",
     "dismissed": "Complaint closed",
     "received": "Application received",
@@ -51,6 +53,39 @@ EVENTS = {
     "final_inspection_failed": "Changes required after the final inspection",
     "final_inspection_passed": "Notice that the final inspection passed",
     "stabilized": "Final stabilization",
+    "village_inspected": "Inspected by the municipality",
+    "deficiency": "Deficiency found",
+    "deficiency_extended": "Time to correct a deficiency set",
+    "deficiency_fixed": "Deficiency reported fixed",
+    "deficiency_not_fixed": "Deficiency found not fixed",
+    "deficiency_verified": "Correction of a deficiency verified",
+    "violation_found": "Violation began",
+    "violation_ended": "Last day of a violation",
+    "verbal_warning": "Verbal warning",
+    "warning": "Written warning served",
+    "stop_work": "Stop-work order posted",
+    "stop_work_retracted": "Stop-work order retracted",
+    "work_continued": "Work seen to go on",
+    "referred": "Referred to the attorney",
+    "court_order": "Court order obtained",
+    "forfeiture_imposed": "Forfeiture imposed",
+    "intent_notice": "Notice of intent to do the work served",
+    "village_work": "Work done by the municipality",
+    "costs_billed": "Costs billed",
+    "waiver_petitioned": "Waiver petitioned for",
+    "waiver_granted": "Waiver granted",
+    "waiver_refused": "Waiver refused",
+    "appealed": "Appeal filed",
+    "peril_certified": "Imminent peril certified",
+    "hearing_set": "Hearing set",
+    "appeal_decided": "Appeal decided",
+    "appeal_withdrawn": "Appeal withdrawn",
+    "inventoried": "Entered in the inventory",
+    "scheduled": "Inspection schedule set",
+    "results_notice": "Inspection results served",
+    "certified": "Certified by the responsible party",
+    "party_changed": "Responsible party changed",
+    "retired": "Taken out of the inventory",
     "corrected": "Correction",
 }
 
@@ -67,4 +102,4 @@ class Event:
 
 
 def article_of(permit: Permit) -> str:
-    return permit.removesuffix("_plan")
+    return "erosion" if permit == "erosion" else "stormwater"

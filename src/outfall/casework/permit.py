@@ -95,16 +95,13 @@ def amended(case: Case, event: Event) -> None:
     case.discharge(event.date, "amendment_decision")
 
 
-def violation_notice(case: Case, event: Event) -> None:
-    case.must_be(*IN_FORCE, "suspended", "expired")
-
-
 def _check_order(case: Case, event: Event, allowed: bool | None, what: str) -> None:
     if not allowed:
         raise Refused(f"the ordinance gives no power to {what} this permit")
     noticed, cured = (case.seen.get(kind) for kind in ("violation_notice", "reinstated"))
     if case.rule(case.keys.notice_first, event.date) and (noticed is None or (cured and noticed < cured)):
         raise Refused("written notice of the violation must be served first")
+    case.must_not_be_stayed()
 
 
 def suspended(case: Case, event: Event) -> None:
@@ -143,7 +140,6 @@ HANDLERS: dict[str, Callable[[Case, Event], None]] = {
             amendment_required,
             amendment_requested,
             amended,
-            violation_notice,
             suspended,
             revoked,
             reinstated,

@@ -1,20 +1,29 @@
 """`standing`: a case's status and duties on a day."""
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
-from outfall.casework import application, construction, permit
+from outfall.casework import appeals, application, construction, enforcement, inspections, maintenance, permit, waivers
 from outfall.casework.events import EVENTS, Event, Permit, article_of
-from outfall.casework.state import DUTIES, Case, Owed, Party, Refused, Status
+from outfall.casework.matters import Appeal, Deficiency, Violation, Waiver
+from outfall.casework.state import DUTIES, LASTING, Case, Owed, Party, Refused, Status
 from outfall.core.errors import Fault, did_you_mean, refuse
 from outfall.ordinance.calendar import DAY, LAST_YEAR, Calendar
 from outfall.ordinance.provision import what_would_settle
 from outfall.ordinance.rules import MissingValue, Ordinance
 
-_HANDLERS = application.HANDLERS | permit.HANDLERS | construction.HANDLERS
+_ANY_CASE = inspections.HANDLERS | enforcement.HANDLERS | appeals.HANDLERS
+_OF_A_PERMIT = application.HANDLERS | permit.HANDLERS | construction.HANDLERS | waivers.HANDLERS | _ANY_CASE
+_OF_A_PRACTICE = {
+    **maintenance.HANDLERS,
+    **{kind: handler for kind, handler in _ANY_CASE.items() if not kind.startswith("stop_work")},
+    "complaint": application.complaint,
+}
+_ON_SITE = ("weekly_inspection", "rain_inspection", "final_inspection", "repair", "cure", "certification")
+# A revoked permit asks nothing more of its holder, but what has gone wrong must still be put right.
+_DESPITE_REVOCATION = ("investigate", "repair", "verify", "cure", *LASTING)
 FINAL: tuple[Status, ...] = ("closed", "withdrawn")
 
 
@@ -30,6 +39,7 @@ class Duty:
     done_on: date | None
     pending: bool  # it is still to be done, even if it is past its date
     citation: str
+    subject: int | None = None  # the number of the deficiency, waiver or appeal
 
 
 @dataclass(frozen=True)
@@ -53,31 +63,79 @@ class Standing:
     def pending(self) -> list[Duty]:
         return [duty for duty in self.duties if duty.pending]
 
+    @property
+    def next_visit(self) -> Duty | None:
+        """The municipality's own, which runs apart from the permit's duties."""
+        visit = inspections.next_visit(self._case, self._day)
+        return visit and _duty(visit, self._case.trial(), self._day)
+
+    @property
+    def deficiencies(self) -> list[Deficiency]:
+        return list(self._case.deficiencies.values())
+
+    @property
+    def violations(self) -> list[Violation]:
+        return list(self._case.violations.values())
+
+    @property
+    def waivers(self) -> list[Waiver]:
+        return list(self._case.waivers.values())
+
+    @property
+    def appeals(self) -> list[Appeal]:
+        return list(self._case.appeals.values())
+
+    @property
+    def orders(self) -> dict[str, date]:
+        """The enforcement steps that stand, each with its day."""
+        return dict(self._case.orders)
+
+    @property
+    def stayed(self) -> bool:
+        return any(appeal.is_staying for appeal in self.appeals)
+
+    @property
+    def possible_grounds(self) -> list[str]:
+        return enforcement.possible_grounds(self._case)
+
+    @property
+    def months(self) -> tuple[int, int]:
+        """Between a practice's inspections, and between its certifications."""
+        return self._case.months
+
+    @property
+    def settled(self) -> bool:
+        return self.status in FINAL and not self.pending
+
+    def last(self, kind: str) -> date | None:
+        return self._case.seen.get(kind)
+
     def has_had(self, kind: str) -> bool:
         return kind in self._case.seen
 
     def refusal(self, kind: str, value: str = "") -> str:
         """Why an event of this kind could not happen today, or nothing if it could."""
-        trial = copy(self._case)
-        trial.duties, trial.notes, trial.used = [copy(d) for d in trial.duties], [], {}
-        trial.seen, trial.rain_by_day = dict(trial.seen), dict(trial.rain_by_day)
+        trial = self._case.trial()
         return _apply(trial, Event(trial.permit, self._day, kind, value))
 
 
 def _pass_time(case: Case, day: date) -> None:
-    for family in (application, construction, permit):
+    for family in (application, enforcement, construction, permit):
         family.pass_time(case, day)
 
 
 def _apply(case: Case, event: Event) -> str:
     """Handlers check before they change anything, so a refused event leaves no mark."""
-    if event.kind not in _HANDLERS:
+    if event.kind not in EVENTS or event.kind == "corrected":
         return f"'{event.kind}' is not an event. {did_you_mean(event.kind, EVENTS)}"
+    handlers = _OF_A_PRACTICE if case.permit == "maintenance" else _OF_A_PERMIT
+    if event.kind not in handlers:
+        return f"'{event.kind}' cannot happen on {event.date}: it is not an event of this kind of case."
     if lacking := case.rules(event.date).lacks(article_of(case.permit)):
         return lacking
     try:
         _pass_time(case, event.date)
-        _HANDLERS[event.kind](case, event)
+        handlers[event.kind](case, event)
     except Refused as refusal:
         return f"'{event.kind}' cannot happen on {event.date}: {refusal}."
     except MissingValue as error:
@@ -87,7 +145,7 @@ def _apply(case: Case, event: Event) -> str:
 
 
 def _duty(owed: Owed, case: Case, today: date) -> Duty:
-    by_office = owed.due is not None and not owed.id.endswith("_inspection")
+    by_office = owed.due is not None and owed.id not in _ON_SITE
     act_by = (
         Calendar(case.rules(today)).act_by(owed.due, min(owed.trigger_date, owed.due))
         if owed.due and by_office
@@ -98,7 +156,8 @@ def _duty(owed: Owed, case: Case, today: date) -> Duty:
     else:
         state = "missed" if owed.overdue(today) else "open"
     # Once the time to ask for missing items has run out, there is nothing left to do about it.
-    spent = owed.lapsed or case.status == "revoked" or (owed.id == "completeness" and state == "missed")
+    revoked = case.status == "revoked" and owed.id not in _DESPITE_REVOCATION and not owed.id.endswith("_visit")
+    spent = owed.lapsed or revoked or (owed.id == "completeness" and state == "missed")
     pending = owed.done_on is None and not spent
     return Duty(
         owed.id,
@@ -111,6 +170,7 @@ def _duty(owed: Owed, case: Case, today: date) -> Duty:
         owed.done_on,
         pending,
         owed.citation,
+        owed.subject,
     )
 
 

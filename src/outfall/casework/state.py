@@ -1,13 +1,15 @@
 """A case part of the way through its events, and the duties that have arisen."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
 from typing import Any, Literal, TypeVar
 
-from outfall.casework.events import Permit, article_of
-from outfall.ordinance.calendar import Calendar
+from outfall.casework.events import Event, Permit, article_of
+from outfall.casework.matters import Appeal, Deficiency, Violation, Waiver
+from outfall.ordinance.calendar import LAST_YEAR, Calendar
 from outfall.ordinance.keys.clocks import CLOCKS, Clock
+from outfall.ordinance.keys.enforcement import ENFORCEMENT, EnforcementKeys
 from outfall.ordinance.keys.procedure import PERMITS, PermitKeys
 from outfall.ordinance.provision import Key, Provision
 from outfall.ordinance.rules import Ordinance, Rules
@@ -60,11 +62,60 @@ DUTIES = {
     "completion_notice": "Give notice of completion",
     "as_built": "Send the as-built certification",
     "final_inspection": "Make the final inspection",
+    "first_visit": "Make the first visit",
+    "routine_visit": "Make a routine visit",
+    "follow_up_visit": "Make a follow-up visit",
+    "repair": "Correct a deficiency",
+    "verify": "Verify a correction",
+    "cure": "End the violation",
+    "bill_costs": "Bill the costs of the work",
+    "waiver_decision": "Decide on the waiver",
+    "set_hearing": "Set the appeal for a hearing",
+    "hear_appeal": "Hear the appeal, and record the decision",
+    "practice_inspection": "Inspect the practice",
+    "certification": "Inspect and certify the practice",
+    "tell_results": "Tell the responsible party the results",
 }
+# These outlive the closing of a case.
+LASTING = ("bill_costs", "set_hearing", "hear_appeal")
 
 
 class Refused(Exception):
     """The event cannot happen in the case's state. The argument says why."""
+
+
+def numbered(event: Event) -> tuple[int, str]:
+    """An event about a deficiency, violation, waiver or appeal starts its value with that one's number."""
+    number, _, rest = event.value.strip().partition(" ")
+    if not (number.removeprefix("-").isdecimal() and len(number) < 10):
+        raise Refused(f"its value, '{event.value}', must start with a number")
+    return int(number), rest.strip()
+
+
+def named(event: Event, among: dict[int, T], what: str) -> tuple[T, str]:
+    number, rest = numbered(event)
+    if number not in among:
+        raise Refused(f"there is no {what} {number}")
+    return among[number], rest
+
+
+def new_number(event: Event, among: dict[int, Any], what: str) -> tuple[int, str]:
+    number, rest = numbered(event)
+    if number in among:
+        raise Refused(f"there is already {what} {number}")
+    return number, rest
+
+
+def day_in(text: str, not_before: date = date.min) -> date:
+    try:
+        day = date.fromisoformat(text)
+    except ValueError:
+        raise Refused(f"'{text}' must be a date, like 2026-05-04") from None
+    if day < not_before:
+        raise Refused(f"{day} is before {not_before}")
+    if day.year > LAST_YEAR:
+        raise Refused(f"{day} is after the year {LAST_YEAR}")
+    return day
 
 
 @dataclass(eq=False)
@@ -78,6 +129,7 @@ class Owed:
     citation: str
     done_on: date | None = None
     lapsed: bool = False  # it can no longer be done
+    subject: int | None = None  # the number of the deficiency, waiver or appeal
 
     def overdue(self, day: date) -> bool:
         return self.due is not None and day > self.due
@@ -100,10 +152,66 @@ class Case:
     working: bool = False
     rain_by_day: dict[date, Decimal] = field(default_factory=dict)
     before_order: Status = "active"
+    deficiencies: dict[int, Deficiency] = field(default_factory=dict)
+    violations: dict[int, Violation] = field(default_factory=dict)
+    waivers: dict[int, Waiver] = field(default_factory=dict)
+    appeals: dict[int, Appeal] = field(default_factory=dict)
+    orders: dict[str, date] = field(default_factory=dict)  # the enforcement steps that stand, by event
+    months: tuple[int, int] = (0, 0)  # between a practice's inspections, and between its certifications
+    counted_from: date | None = None  # a practice's last inspection before it was inventoried
+
+    def trial(self) -> "Case":
+        """A copy on which to try an event."""
+        tables = {name: dict(value) for name, value in vars(self).items() if isinstance(value, dict)}
+        fresh: dict[str, Any] = {"duties": [replace(duty) for duty in self.duties], "notes": [], "used": {}}
+        return replace(self, **(tables | fresh))
+
+    @property
+    def open_deficiencies(self) -> list[Deficiency]:
+        return [found for found in self.deficiencies.values() if found.verified_on is None]
+
+    @property
+    def open_violations(self) -> list[Violation]:
+        return [found for found in self.violations.values() if found.is_open]
+
+    def must_not_be_stayed(self) -> None:
+        for appeal in (appeal for appeal in self.appeals.values() if appeal.is_staying):
+            raise Refused(f"appeal {appeal.number} stays enforcement until it is decided")
+
+    def must_have_no_deficiency(self) -> None:
+        for found in self.open_deficiencies:
+            raise Refused(f"deficiency {found.number} is open until someone verifies its correction")
+
+    def about(self, subject: int, *ids: str) -> list[Owed]:
+        return [duty for duty in self.outstanding(*ids) if duty.subject == subject]
+
+    def owe_about(self, subject: int, duty: str, by: Party, day: date, due: date | None = None) -> Owed:
+        owed = self.owe(duty, by, day)
+        owed.subject, owed.due = subject, due
+        return owed
+
+    def drop(self, day: date, duties: list[Owed]) -> None:
+        """One that was already missed stays on the record."""
+        for duty in duties:
+            if duty.overdue(day):
+                duty.lapsed = True
+            else:
+                self.duties.remove(duty)
+
+    def end(self, day: date, status: Status) -> None:
+        """Closing a case ends its violations and orders."""
+        for found in self.open_violations:
+            self.violations[found.number] = replace(found, last_day=day)
+        self.drop(day, [duty for duty in self.outstanding() if duty.id not in LASTING])
+        self.status, self.working, self.orders = status, False, {}
 
     @property
     def keys(self) -> PermitKeys:
         return PERMITS[article_of(self.permit)]
+
+    @property
+    def enforcing(self) -> EnforcementKeys:
+        return ENFORCEMENT[article_of(self.permit)]
 
     def rules(self, day: date) -> Rules:
         return Rules(self.ordinance, day, self.used)
@@ -139,12 +247,12 @@ class Case:
             duty.done_on = day
 
     def release(self, day: date, *ids: str) -> None:
-        """Drop duties that no longer bind. One that was already missed stays on the record."""
-        for duty in self.outstanding(*ids):
-            if duty.overdue(day):
-                duty.lapsed = True
-            else:
-                self.duties.remove(duty)
+        """Drop duties that no longer bind."""
+        self.drop(day, self.outstanding(*ids))
+
+    def must_be_open(self) -> None:
+        if self.status in ("none", "closed", "withdrawn"):
+            self.must_be()
 
     def must_be(self, *statuses: Status) -> None:
         if self.status not in statuses:

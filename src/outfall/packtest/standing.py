@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from outfall.casework.events import Event, Permit
+from outfall.casework.forfeiture import forfeiture
 from outfall.casework.standing import replay
 from outfall.core.plain import plain
 from outfall.ordinance.rules import Ordinance
@@ -33,7 +34,10 @@ class StandingCase(WorkedCase):
             "expires": found.expires,
             "earliest_start": found.earliest_start,
             "refused": refused,
+            "orders": list(found.orders),
         }
+        if lawful := forfeiture(self.permit, found.violations, ordinance, self.on):
+            answer |= {"least_forfeiture": lawful.least, "most_forfeiture": lawful.most}
         for duty in found.duties:
             answer |= {duty.id: duty.state, f"{duty.id}_due": duty.due}
         return dict(plain(answer))

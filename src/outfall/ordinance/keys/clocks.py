@@ -32,6 +32,10 @@ _MEANINGS = {
     "rain_inspection": "for the permittee to inspect, from the rain",
     "repair": "to repair a control, from the inspection that found it wanting",
     "temporary_stabilization": "for which bare ground may lie idle",
+    "first_visit": "for the municipality's first visit, from the start of work",
+    "visit": "between the municipality's visits, while work goes on",
+    "idle_visit": "between the municipality's visits, while no work goes on",
+    "follow_up": "for the municipality to visit again, while a deficiency is open",
 }
 
 CLOCKS = {

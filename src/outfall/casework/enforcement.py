@@ -1,0 +1,236 @@
+"""Violations, and the steps that may follow them. Each step is possible only while its grounds hold."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal, InvalidOperation
+from typing import TypeVar
+
+from outfall.casework import maintenance
+from outfall.casework.events import Event
+from outfall.casework.forfeiture import forfeiture
+from outfall.casework.matters import GROUNDS, Violation
+from outfall.casework.permit import IN_FORCE
+from outfall.casework.state import Case, Refused, day_in, named, new_number
+from outfall.ordinance.calendar import DAY
+from outfall.ordinance.keys import enforcement as keys
+from outfall.ordinance.provision import Key
+
+T = TypeVar("T")
+REMEDIES = {
+    "cease_and_desist": "A court's order to cease and desist",
+    "injunction": "An injunction",
+    "forfeiture": "A forfeiture",
+}
+
+
+def power(case: Case, key: Key[T], day: date, what: str) -> T:
+    rules = case.rules(day)
+    if key.name.startswith("enforcement.") and rules.lacks("enforcement"):
+        raise Refused("the pack has no enforcement article in force")
+    if not (value := rules.optional(key)):
+        raise Refused(f"the ordinance gives no power to {what}")
+    return value
+
+
+def _permitted_from(case: Case) -> date | None:
+    if case.permit == "stormwater_plan":
+        return case.seen.get("approved") if case.status in ("approved", "active") else None
+    return (case.deemed_on or case.seen.get("issued")) if case.status in IN_FORCE else None
+
+
+def possible_grounds(case: Case) -> list[str]:
+    if case.permit == "maintenance":
+        return ["conditions_broken"]
+    if _permitted_from(case):
+        return ["plan_not_followed", "conditions_broken"]
+    return list(GROUNDS) if case.status in ("suspended", "revoked", "expired") else ["no_permit"]
+
+
+def violation_found(case: Case, event: Event) -> None:
+    """It is dated its first day. Its value is its number and its ground."""
+    if case.status != "none" or case.permit == "maintenance":  # work may have begun before the complaint
+        case.must_be_open()
+    number, ground = new_number(event, case.violations, "a violation")
+    if ground not in (grounds := possible_grounds(case)):
+        raise Refused(f"on that day its ground can only be {' or '.join(grounds).replace('_', ' ')}")
+    case.violations[number] = Violation(number, ground, event.date)
+    case.discharge(event.date, "investigate")
+    case.status = "complaint" if case.status == "none" else case.status
+
+
+def _end(case: Case, found: Violation, last_day: date) -> None:
+    case.violations[found.number] = replace(found, last_day=last_day)
+    if not case.open_violations:
+        case.discharge(last_day, "cure")
+        case.orders = {kind: day for kind, day in case.orders.items() if kind in ("stop_work", "results_notice")}
+
+
+def violation_ended(case: Case, event: Event) -> None:
+    found, _ = named(event, case.violations, "violation")
+    if not found.is_open:
+        raise Refused(f"violation {found.number} has ended")
+    _end(case, found, event.date)
+
+
+def _must_have_a_violation(case: Case) -> None:
+    if not case.open_violations:
+        raise Refused("no violation is on the record as going on")
+
+
+def warning(case: Case, event: Event) -> None:
+    case.must_be_open()
+    missed = any(d.owed_by == "applicant" and d.done_on is None and d.overdue(event.date) for d in case.duties)
+    if not (case.open_violations or case.open_deficiencies or missed):
+        raise Refused("no violation, deficiency or missed duty is on the record")
+    if case.open_violations:
+        case.orders["warning"] = event.date
+
+
+def violation_notice(case: Case, event: Event) -> None:
+    """With no violation on the record, the notice is itself the finding. Its value is the day to comply by."""
+    if not case.open_violations:
+        case.must_be(*IN_FORCE, "suspended", "expired")
+    due = day_in(event.value) if event.value else None
+    if not case.open_violations:
+        number = -1 - len(case.violations)  # below any that a later event may choose
+        case.violations[number] = Violation(number, "conditions_broken", event.date)
+    case.orders["violation_notice"] = event.date
+    if due:
+        case.release(event.date, "cure")
+        case.owe("cure", "applicant", event.date).due = max(due, event.date)
+
+
+def stop_work(case: Case, event: Event) -> None:
+    grounds = power(case, case.enforcing.stop_work_grounds, event.date, "stop work")
+    if "stop_work" in case.orders:
+        raise Refused(f"the order of {case.orders['stop_work']} stands")
+    _must_have_a_violation(case)
+    if not any(found.ground in grounds for found in case.open_violations):
+        raise Refused("the violation is not one for which work may be stopped")
+    case.must_not_be_stayed()
+    case.orders["stop_work"], case.working = event.date, False
+    case.release(event.date, "weekly_inspection")
+
+
+def lift_stop_work(case: Case) -> None:
+    for kind in ("stop_work", "work_continued", "intent_notice"):
+        case.orders.pop(kind, None)
+
+
+def stop_work_retracted(case: Case, event: Event) -> None:
+    if "stop_work" not in case.orders:
+        raise Refused("no stop-work order stands")
+    lift_stop_work(case)
+
+
+def work_continued(case: Case, event: Event) -> None:
+    told = case.orders.keys() & {"warning", "violation_notice"}
+    unpermitted = any(found.ground == "no_permit" for found in case.open_violations)
+    if "stop_work" not in case.orders and not (told and unpermitted):
+        raise Refused("there has been no stop-work order, or notice to stop work that has no permit")
+    case.orders["work_continued"] = event.date
+
+
+def remedy_key(case: Case, remedy: str) -> Key[object]:
+    by_remedy = {"cease_and_desist": case.enforcing.cease_and_desist, "forfeiture": case.keys.forfeiture}
+    return by_remedy.get(remedy, keys.INJUNCTION)  # type: ignore[return-value]
+
+
+def referred(case: Case, event: Event) -> None:
+    """An injunction needs no earlier step, and no appeal stays it."""
+    if event.value not in REMEDIES:
+        raise Refused(f"its value, '{event.value}', must be {', '.join(REMEDIES)}")
+    power(case, remedy_key(case, event.value), event.date, f"seek {REMEDIES[event.value].lower()}")
+    if event.value == "cease_and_desist" and "work_continued" not in case.orders:
+        raise Refused("work has not been seen to go on after an order or notice")
+    if event.value == "forfeiture" and all(found.set_aside for found in case.violations.values()):
+        raise Refused("no violation is on the record")
+    if event.value == "injunction":
+        _must_have_a_violation(case)
+    else:
+        case.must_not_be_stayed()
+
+
+def court_order(case: Case, event: Event) -> None:
+    if "referred" not in case.seen:
+        raise Refused("nothing has been referred to the attorney")
+
+
+def forfeiture_imposed(case: Case, event: Event) -> None:
+    """Its value is dollars, without costs. A court may convict for fewer days than the record shows."""
+    court_order(case, event)
+    rule = power(case, case.keys.forfeiture, event.date, "seek a forfeiture")
+    lawful = forfeiture(case.permit, case.violations.values(), case.ordinance, event.date)
+    try:
+        fits = lawful is not None and rule.least <= Decimal(event.value) <= lawful.most
+    except InvalidOperation:
+        fits = False
+    if not fits:
+        raise Refused(f"the record supports from ${rule.least:,} to ${lawful.most if lawful else 0:,}")
+
+
+def village_work_key(case: Case) -> Key[keys.VillageWork]:
+    return keys.MAINTENANCE_WORK if case.permit == "maintenance" else case.enforcing.village_work
+
+
+def _must_have_grounds_to_work(case: Case, day: date) -> None:
+    if case.permit == "stormwater_plan":
+        raise Refused("this power comes with a permit")
+    rule = power(case, village_work_key(case), day, "do the work")
+    if case.permit == "maintenance":
+        maintenance.must_have_failed_to_correct(case, day)
+    else:
+        _must_have_a_violation(case)
+        if rule.after == "stop_work" and "stop_work" not in case.orders:
+            raise Refused("a stop-work order must be posted first")
+    case.must_not_be_stayed()
+
+
+def intent_notice(case: Case, event: Event) -> None:
+    _must_have_grounds_to_work(case, event.date)
+    case.orders["intent_notice"] = event.date
+
+
+def village_work(case: Case, event: Event) -> None:
+    _must_have_grounds_to_work(case, event.date)
+    if case.permit != "maintenance" and "intent_notice" not in case.orders:
+        raise Refused("a notice of intent must be served first")
+    case.owe_once("bill_costs", "municipality", event.date)
+
+
+def costs_billed(case: Case, event: Event) -> None:
+    if "village_work" not in case.seen:
+        raise Refused("the municipality has done no work")
+    case.discharge(event.date, "bill_costs")
+
+
+def pass_time(case: Case, day: date) -> None:
+    """Work stops being unpermitted when the permit comes into force."""
+    if case.violations and (permitted := _permitted_from(case)):
+        permitted = max(permitted, case.seen.get("reinstated", permitted))
+        for found in (v for v in case.open_violations if v.ground == "no_permit"):
+            _end(case, found, max(found.first_day, permitted - DAY))
+
+
+HANDLERS: dict[str, Callable[[Case, Event], None]] = {
+    **{
+        handler.__name__: handler
+        for handler in (
+            violation_found,
+            violation_ended,
+            warning,
+            violation_notice,
+            stop_work,
+            stop_work_retracted,
+            work_continued,
+            referred,
+            court_order,
+            forfeiture_imposed,
+            intent_notice,
+            village_work,
+            costs_billed,
+        )
+    },
+    "verbal_warning": warning,
+}

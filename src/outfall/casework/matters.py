@@ -1,0 +1,87 @@
+"""What a case can have several of at once. Each has a number, which later events name it by."""
+
+from dataclasses import dataclass
+from datetime import date
+
+GROUNDS = {
+    "no_permit": "Work that needs a permit is going on without one",
+    "plan_not_followed": "The plan is not being carried out in good faith",
+    "conditions_broken": "The conditions of the permit or agreement are not being met",
+}
+# The decisions that can be the subject of an appeal, unless the pack excludes one.
+DECISIONS = {
+    "approved": "Approval",
+    "disapproved": "Disapproval",
+    "issued": "Issue of the permit",
+    "amendment_required": "Requirement to amend the plan",
+    "amendment_refused": "Refusal of a change to the plan",
+    "final_inspection_failed": "Changes required after the final inspection",
+    "waiver_granted": "Grant of a waiver",
+    "waiver_refused": "Refusal of a waiver",
+    "results_notice": "Corrections required after an inspection",
+    "violation_notice": "Notice of violation",
+    "stop_work": "Stop-work order",
+    "suspended": "Suspension",
+    "revoked": "Revocation",
+    "intent_notice": "Notice of intent to do the work",
+    "costs_billed": "Bill for the municipality's work",
+    "court_order": "A court's order",
+    "determination": "Another determination, or a request for a variance",
+}
+OUTCOMES = {
+    "affirmed": "Affirmed",
+    "reversed": "Reversed",
+    "modified": "Modified",
+    "variance": "Variance granted",
+    "dismissed": "Dismissed",
+}
+
+
+@dataclass(frozen=True)
+class Deficiency:
+    number: int
+    found_on: date
+    due: date
+    fixed_on: date | None = None  # as reported; it stays open until it is verified
+    verified_on: date | None = None
+
+
+@dataclass(frozen=True)
+class Violation:
+    number: int
+    ground: str
+    first_day: date
+    last_day: date | None = None
+    set_aside: bool = False  # on appeal
+
+    @property
+    def is_open(self) -> bool:
+        return self.last_day is None and not self.set_aside
+
+
+@dataclass(frozen=True)
+class Waiver:
+    number: int
+    petitioned_on: date
+    granted: bool | None = None
+    decided_on: date | None = None
+
+
+@dataclass(frozen=True)
+class Appeal:
+    number: int
+    filed_on: date
+    decision: str
+    decided_below_on: date
+    late: bool
+    stays: bool
+    peril_on: date | None = None
+    hearing_on: date | None = None
+    outcome: str = ""  # one of OUTCOMES, or "withdrawn"
+    ended_on: date | None = None
+    effect: str = ""
+    court_review_by: date | None = None
+
+    @property
+    def is_staying(self) -> bool:
+        return self.stays and not self.outcome and self.peril_on is None
