@@ -11,7 +11,15 @@ from outfall.casework.state import Case, Refused, day_in, named, new_number
 from outfall.ordinance.keys import enforcement as keys
 from outfall.ordinance.keys.clocks import CLOCKS
 
-_STAYED = ("results_notice", "violation_notice", "stop_work", "suspended", "revoked", "intent_notice", "costs_billed")
+_STAYED = (
+    "results_notice",
+    "violation_notice",
+    "stop_work",
+    "suspended",
+    "revoked",
+    "intent_notice",
+    "costs_billed",
+)
 
 
 def appealed(case: Case, event: Event) -> None:
@@ -74,7 +82,9 @@ def _set_aside_notice(case: Case, appeal: Appeal, day: date) -> str:
 
 def _reverse_waiver(case: Case, appeal: Appeal) -> str:
     granted = appeal.decision == "waiver_refused"
-    fitting = [w for w in case.waivers.values() if w.decided_on == appeal.decided_below_on and w.granted != granted]
+    fitting = [
+        w for w in case.waivers.values() if w.decided_on == appeal.decided_below_on and w.granted != granted
+    ]
     if len(fitting) != 1:
         return ""
     case.waivers[fitting[0].number] = replace(fitting[0], granted=granted)

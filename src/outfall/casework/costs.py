@@ -31,14 +31,21 @@ def _elapsed(terms: Interest, start: date, day: date) -> Fraction:
 
 
 def owing(
-    cents: int, billed_on: date, due: date, terms: Interest | None, payments: Iterable[tuple[date, int]], day: date
+    cents: int,
+    billed_on: date,
+    due: date,
+    terms: Interest | None,
+    payments: Iterable[tuple[date, int]],
+    day: date,
 ) -> Owing:
     """Simple interest, rounded half up at each payment. A payment meets interest first."""
     principal, interest, counted = cents, 0, Fraction(0)
     for on, paid in [*sorted(p for p in payments if p[0] <= day), (day, 0)]:
         if terms:
             elapsed = _elapsed(terms, due if terms.starts == "due" else billed_on, on)
-            interest += int(max(principal, 0) * Fraction(terms.pct) / 100 * (elapsed - counted) + Fraction(1, 2))
+            interest += int(
+                max(principal, 0) * Fraction(terms.pct) / 100 * (elapsed - counted) + Fraction(1, 2)
+            )
             counted = elapsed
         to_interest = min(paid, interest)
         principal, interest = principal - (paid - to_interest), interest - to_interest

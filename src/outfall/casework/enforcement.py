@@ -63,7 +63,9 @@ def _end(case: Case, found: Violation, last_day: date) -> None:
     case.violations[found.number] = replace(found, last_day=last_day)
     if not case.open_violations:
         case.discharge(last_day, "cure")
-        case.orders = {kind: day for kind, day in case.orders.items() if kind in ("stop_work", "results_notice")}
+        case.orders = {
+            kind: day for kind, day in case.orders.items() if kind in ("stop_work", "results_notice")
+        }
 
 
 def violation_ended(case: Case, event: Event) -> None:
@@ -80,7 +82,9 @@ def _must_have_a_violation(case: Case) -> None:
 
 def warning(case: Case, event: Event) -> None:
     case.must_be_open()
-    missed = any(d.owed_by == "applicant" and d.done_on is None and d.overdue(event.date) for d in case.duties)
+    missed = any(
+        d.owed_by == "applicant" and d.done_on is None and d.overdue(event.date) for d in case.duties
+    )
     if not (case.open_violations or case.open_deficiencies or missed):
         raise Refused("no violation, deficiency or missed duty is on the record")
     if case.open_violations:

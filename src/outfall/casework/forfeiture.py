@@ -30,12 +30,17 @@ class Range:
     basis: Basis
 
 
-def forfeiture(permit: Permit, violations: Iterable[Violation], ordinance: Ordinance, today: date) -> Range | None:
+def forfeiture(
+    permit: Permit, violations: Iterable[Violation], ordinance: Ordinance, today: date
+) -> Range | None:
     """The first and last days both count, each at its own day's amounts. One that goes on counts to `today`."""
     key, counts, used = PERMITS[article_of(permit)].forfeiture, list[Count](), {}
     for violation in (v for v in violations if not v.set_aside):
         through = violation.last_day or today
-        days = (ordinance.on(violation.first_day + timedelta(n)) for n in range((through - violation.first_day).days + 1))
+        days = (
+            ordinance.on(violation.first_day + timedelta(n))
+            for n in range((through - violation.first_day).days + 1)
+        )
         rules = [rule for day in days if not day.lacks("enforcement") and (rule := day.find(key))]
         offenses = [rule for n, rule in enumerate(rules) if n == 0 or rule.value.each_day]
         used |= {rule.citation: rule for rule in offenses}

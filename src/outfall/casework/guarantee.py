@@ -50,7 +50,9 @@ class Ledger:
         kept = -(-self.total("deposit", part) * (100 - complete_pct) // 100)
         freed = max(self.held(part) - kept, 0)
         costs = min(unpaid_costs, freed)
-        return [m for m in (Movement("draw", part, costs), Movement("release", part, freed - costs)) if m.cents]
+        return [
+            m for m in (Movement("draw", part, costs), Movement("release", part, freed - costs)) if m.cents
+        ]
 
 
 def why_not_drawn(standing: Standing, others: Iterable[Standing] = ()) -> str:
@@ -63,12 +65,18 @@ def why_not_drawn(standing: Standing, others: Iterable[Standing] = ()) -> str:
         served = case.orders.keys() & {"violation_notice", "stop_work", "intent_notice"}
         return bool(served and any(v.is_open for v in case.violations)) or case.has_had("village_work")
 
-    return "" if any(map(noticed, cases)) else "Written notice that the requirements are not met must be served first."
+    return (
+        ""
+        if any(map(noticed, cases))
+        else "Written notice that the requirements are not met must be served first."
+    )
 
 
 def why_not_released(part: Part, standing: Standing, rule: Release, handed_over: bool) -> str:
     """Why the whole of a part cannot yet be released, or nothing if it can."""
-    if standing.status == "withdrawn" or (standing.status == "disapproved" and not standing.has_had("issued")):
+    if standing.status == "withdrawn" or (
+        standing.status == "disapproved" and not standing.has_had("issued")
+    ):
         return ""
     if part == "maintenance":
         if standing.status == "closed" and (handed_over or not standing.has_had("final_inspection_passed")):

@@ -84,13 +84,17 @@ def next_visit(case: Case, today: date) -> Owed | None:
             wanted.append(("first_visit", "first_visit", started))
     for found in case.open_deficiencies:
         if case.permit == "maintenance":  # a pond may be given months
-            wanted.append(("follow_up_visit", "follow_up", max(found.fixed_on or found.due, last or date.min)))
+            wanted.append(
+                ("follow_up_visit", "follow_up", max(found.fixed_on or found.due, last or date.min))
+            )
         else:
             wanted.append(("follow_up_visit", "follow_up", max(found.found_on, last or date.min)))
     rules, visits = case.ordinance.on(today), list[Owed]()
     for duty, name, since in wanted:
         if clock := rules.find(CLOCKS[f"{article_of(case.permit)}.{name}"]):
-            visits.append(Owed(duty, "municipality", since, Calendar(rules).due(clock.value, since), clock.citation))
+            visits.append(
+                Owed(duty, "municipality", since, Calendar(rules).due(clock.value, since), clock.citation)
+            )
     return min(visits, key=lambda visit: visit.due or date.max, default=None)
 
 

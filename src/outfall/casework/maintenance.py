@@ -23,7 +23,7 @@ def inventoried(case: Case, event: Event) -> None:
     last = day_in(event.value) if event.value else event.date
     if last > event.date:
         raise Refused(f"its last inspection, {last}, is still to come")
-    case.status, case.counted_from = "active", last
+    case.status, case.counted_from = "active", last if event.value else None
 
 
 def scheduled(case: Case, event: Event) -> None:
@@ -35,7 +35,7 @@ def scheduled(case: Case, event: Event) -> None:
     inspect, certify = map(int, parts)
     if inspect != case.months[0]:
         case.release(event.date, "practice_inspection")
-        since = case.seen.get("village_inspected") or case.counted_from or event.date
+        since = case.seen.get("village_inspected") or case.counted_from or case.seen["inventoried"]
         _owe_next(case, "practice_inspection", "municipality", since, inspect)
     if certify != case.months[1]:
         case.release(event.date, "certification")

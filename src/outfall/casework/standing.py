@@ -5,7 +5,16 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
-from outfall.casework import appeals, application, construction, enforcement, inspections, maintenance, permit, waivers
+from outfall.casework import (
+    appeals,
+    application,
+    construction,
+    enforcement,
+    inspections,
+    maintenance,
+    permit,
+    waivers,
+)
 from outfall.casework.events import EVENTS, Event, Permit, article_of
 from outfall.casework.matters import Appeal, Deficiency, Violation, Waiver
 from outfall.casework.state import DUTIES, LASTING, Case, Owed, Party, Refused, Status
@@ -104,6 +113,11 @@ class Standing:
         return self._case.months
 
     @property
+    def inspected_before(self) -> date | None:
+        """A practice's last inspection before it entered the inventory."""
+        return self._case.counted_from
+
+    @property
     def settled(self) -> bool:
         return self.status in FINAL and not self.pending
 
@@ -156,7 +170,9 @@ def _duty(owed: Owed, case: Case, today: date) -> Duty:
     else:
         state = "missed" if owed.overdue(today) else "open"
     # Once the time to ask for missing items has run out, there is nothing left to do about it.
-    revoked = case.status == "revoked" and owed.id not in _DESPITE_REVOCATION and not owed.id.endswith("_visit")
+    revoked = (
+        case.status == "revoked" and owed.id not in _DESPITE_REVOCATION and not owed.id.endswith("_visit")
+    )
     spent = owed.lapsed or revoked or (owed.id == "completeness" and state == "missed")
     pending = owed.done_on is None and not spent
     return Duty(

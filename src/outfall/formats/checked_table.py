@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from outfall.core.errors import Fault
-from outfall.formats.tables import Column, Parsed, Style, read_table
+from outfall.formats.tables import Column, Parsed, Style, Table, read_table
 from outfall.formats.tables.cells import BLANKS
 
 T = TypeVar("T")
@@ -21,6 +21,13 @@ class CheckedTable:
     ) -> None:
         self.table = read_table(path, columns, style, may_be_empty=may_be_empty)
         self.faults: list[Fault] = []
+
+    @classmethod
+    def of(cls, table: Table) -> "CheckedTable":
+        """For a table that was not read from a table's file, such as a layer's fields."""
+        checked = cls.__new__(cls)
+        checked.table, checked.faults = table, []
+        return checked
 
     def notes(self) -> list[str]:
         """What was passed over. A column that is not read may be a misspelt one."""

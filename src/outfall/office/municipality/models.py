@@ -70,6 +70,7 @@ class Fee(Versioned):
     permit = models.CharField(max_length=20, choices=list(PERMITS.items()))
     cents = models.PositiveBigIntegerField()
     cents_per_acre = models.PositiveBigIntegerField(default=0)
+    impact = models.BooleanField(default=False)
     resolution = models.CharField(max_length=200)
     in_force_from = models.DateField()
     in_force_until = models.DateField(null=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any
 
 from outfall.core import structured
@@ -16,6 +17,7 @@ from outfall.office.records.files import path_of
 from outfall.office.records.models import StoredFile
 from outfall.ordinance.keys import design, erosion, standards, storms
 from outfall.ordinance.provision import Key, together
+from outfall.ordinance.rules import Ordinance
 from outfall.plan_review import decisions as decided
 from outfall.plan_review.finding import Finding, Worksheet
 from outfall.plan_review.governing import govern
@@ -24,7 +26,7 @@ from outfall.plan_review.wording import STANDARD_NAMES
 from outfall.site.model import Site, parse_site
 
 EASED_ITEM = "eased_item"
-_EROSION = ("erosion_practices", "soil_loss", "sediment_trap", "sediment_basin")
+EROSION = ("erosion_practices", "soil_loss", "sediment_trap", "sediment_basin")
 # For each standard, the key that shows the pack has it, and that a recorded finding cites.
 _STORMWATER: dict[str, Key[Any]] = {
     "peak_discharge": storms.PEAK_LIMITS,
@@ -90,9 +92,8 @@ def site_data(file: StoredFile) -> dict[str, Any]:
     return structured.parse(decode(path_of(file).read_bytes(), file.name), file.name)
 
 
-def _site_as_applied_for(file: CaseFile, site_file: StoredFile) -> tuple[Site, list[str]]:
-    site, project = parse_site(site_data(site_file), site_file.name), file.case.project
-    facts, warnings = facts_on(project, file.ordinance, file.received_on), []
+def as_applied_for(site: Site, project: Project, ordinance: Ordinance, day: date) -> tuple[Site, list[str]]:
+    facts, warnings = facts_on(project, ordinance, day), []
     for name in _AT_LEAST:
         own, applied_for = getattr(site.project, name) or 0, facts.get(name) or 0
         if own and abs(own - applied_for) > 0.01 * own:
@@ -126,9 +127,10 @@ def _site_as_applied_for(file: CaseFile, site_file: StoredFile) -> tuple[Site, l
 
 
 def _computed(file: CaseFile, plan: PlanVersion, site_file: StoredFile) -> Assessment:
-    site, warnings = _site_as_applied_for(file, site_file)
+    sent = parse_site(site_data(site_file), site_file.name)
+    site, warnings = as_applied_for(sent, file.case.project, file.ordinance, file.received_on)
     whole = review(site, file.ordinance, office_rain(file.rules), project_decisions(file.case.project, plan))
-    findings = tuple(f for f in whole.findings if (f.standard in _EROSION) == (file.article == "erosion"))
+    findings = tuple(f for f in whole.findings if (f.standard in EROSION) == (file.article == "erosion"))
     mine = replace(whole, findings=findings, warnings=(*warnings, *whole.warnings))
     return Assessment(findings, mine, mine.warnings, mine.checklist)
 

@@ -1,21 +1,25 @@
 """A case as it stands today, and the one way to add to its history."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cache, cached_property
 
 from outfall.casework.events import EVENTS, Event, article_of
-from outfall.casework.standing import FINAL, Duty, Standing, replay, struck_out
+from outfall.casework.standing import Duty, Standing, replay, struck_out
+from outfall.office.inspections.rain import Gauge, wet_days, with_rain
 from outfall.office.municipality.models import Municipality, municipality
 from outfall.office.municipality.pack import office_ordinance
 from outfall.office.people.models import User
 from outfall.office.permits.models import Case, Document, Entry, PlanVersion
 from outfall.office.records.audit import record
 from outfall.office.web.forms import refusal
+from outfall.ordinance.keys.clocks import CLOCKS
+from outfall.ordinance.keys.enforcement import ENFORCEMENT, EnforcementKeys
 from outfall.ordinance.keys.procedure import PERMITS, PermitKeys
 from outfall.ordinance.rules import Ordinance, Rules
 
-_PREFIXES = {"erosion": "EC", "stormwater": "SW", "stormwater_plan": "SP"}
+_PREFIXES = {"erosion": "EC", "stormwater": "SW", "stormwater_plan": "SP", "maintenance": "PM"}
 
 
 @dataclass
@@ -24,6 +28,7 @@ class CaseFile:
     office: Municipality
     ordinance: Ordinance
     as_of: date | None = None
+    gauge: Callable[[], Gauge] = wet_days
 
     @classmethod
     def of(cls, case: Case) -> "CaseFile":
@@ -42,6 +47,20 @@ class CaseFile:
     def keys(self) -> PermitKeys:
         return PERMITS[self.article]
 
+    @property
+    def enforcing(self) -> EnforcementKeys:
+        return ENFORCEMENT[self.article]
+
+    @property
+    def is_upkeep(self) -> bool:
+        return self.case.permit == "maintenance"
+
+    @property
+    def logs_inspections(self) -> bool:
+        """Whether the permittee must inspect the site."""
+        weekly = CLOCKS[f"{self.article}.weekly_inspection"]
+        return self.case.permit in PERMITS and self.rules.find(weekly) is not None
+
     @cached_property
     def entries(self) -> list[Entry]:
         return list(self.case.entries.all())
@@ -50,9 +69,25 @@ class CaseFile:
     def struck(self) -> set[int]:
         return struck_out([entry.event(self.case.kind) for entry in self.entries])
 
-    def latest(self, *kinds: str) -> Entry | None:
+    def live(self, *kinds: str) -> list[Entry]:
         struck = self.struck
-        return next((e for e in reversed(self.entries) if e.kind in kinds and e.number not in struck), None)
+        return [entry for entry in self.entries if entry.kind in kinds and entry.number not in struck]
+
+    def latest(self, *kinds: str) -> Entry | None:
+        return next(reversed(self.live(*kinds)), None)
+
+    def about(self, kind: str) -> dict[int, Entry]:
+        """The latest entry of a kind for each deficiency, violation, waiver or appeal, by that one's number."""
+        return {
+            int(entry.value.split()[0]): entry
+            for entry in self.live(kind)
+            if entry.number not in self.standing.refused
+        }
+
+    def next_number(self, kind: str) -> int:
+        """One that was struck out keeps its number."""
+        firsts = (entry.value.partition(" ")[0] for entry in self.entries if entry.kind == kind)
+        return 1 + max((int(first) for first in firsts if first.isdecimal()), default=0)
 
     @property
     def received_on(self) -> date:
@@ -66,16 +101,21 @@ class CaseFile:
 
     @cached_property
     def standing(self) -> Standing:
-        events = [entry.event(self.case.kind) for entry in self.entries]
-        if self.as_of:  # a later correction holds on an earlier day too
-            events = self._live_events()
-        day = self.as_of or max([self.today, *(event.date for event in events)])
+        # A later correction holds on an earlier day too.
+        events = self._live_events() if self.as_of else self.events
+        day = self.as_of or max([self.today, *(entry.date for entry in self.entries)])
         return replay(self.case.kind, events, self.ordinance, day)
+
+    @property
+    def events(self) -> list[Event]:
+        """Its entries, and the rain that bears on it."""
+        rained_on = any(entry.kind == "work_started" for entry in self.entries) and self.logs_inspections
+        gauge = self.gauge() if rained_on else {}
+        return with_rain(self.case.kind, self.entries, self.struck, gauge, self.office.zone)
 
     def _live_events(self) -> list[Event]:
         struck = self.struck
-        live = (entry for entry in self.entries if entry.kind != "corrected" and entry.number not in struck)
-        return [entry.event(self.case.kind) for entry in live]
+        return [event for event in self.events if event.kind != "corrected" and event.number not in struck]
 
     @cached_property
     def before_lapse(self) -> "CaseFile | None":
@@ -87,7 +127,10 @@ class CaseFile:
             day = now.expires
         if day is None:
             return None
-        earlier = CaseFile(self.case, self.office, self.ordinance, day)
+        return self.on(day)
+
+    def on(self, day: date) -> "CaseFile":
+        earlier = CaseFile(self.case, self.office, self.ordinance, day, self.gauge)
         earlier.entries = self.entries
         return earlier
 
@@ -130,7 +173,7 @@ class CaseFile:
             else "No one"
         )
 
-    def enter(self, by: User, *entries: Entry) -> None:
+    def enter(self, by: User | None, *entries: Entry) -> None:
         """Adds the entries, unless they, or anything that follows from them, would be impossible."""
         already_refused = set(self.standing.refused)
         last = max((entry.number for entry in self.entries), default=0)
@@ -142,9 +185,10 @@ class CaseFile:
         self.case.refresh_from_db(fields=["version"])
         getattr(self.case, "_prefetched_objects_cache", {}).clear()
         del self.entries, self.standing
+        self.__dict__.pop("before_lapse", None)
         if reasons := [why for number, why in self.standing.refused.items() if number not in already_refused]:
             raise refusal(" ".join(map(_titled, reasons)))
-        self.case.settled = self.standing.status in FINAL
+        self.case.settled = self.standing.settled
         if self.case.number is None:
             self.case.number = _next_number(self.case, entries[0].date.year)
         record(by, entries[-1].title, self.case)
@@ -167,7 +211,8 @@ def _next_number(case: Case, year: int) -> str:
 def files_of(cases: "list[Case]") -> list[CaseFile]:
     office = municipality()
     ordinance = office_ordinance(office)
-    return [CaseFile(case, office, ordinance) for case in cases]
+    gauge = cache(wet_days)
+    return [CaseFile(case, office, ordinance, gauge=gauge) for case in cases]
 
 
 def open_files() -> list[CaseFile]:

@@ -1,6 +1,7 @@
 from django.db import models
+from django.db.models.functions import Cast
 
-from outfall.casework.events import EVENTS, PERMITS, Event, Permit
+from outfall.casework.events import EVENTS, KINDS, Event, Permit
 from outfall.office.parcels.models import Parcel
 from outfall.office.people.models import User, Versioned
 from outfall.office.records.models import StoredFile
@@ -53,7 +54,7 @@ class Case(Versioned):
     """Its status is derived from its entries. `settled` only spares replaying a case that has ended."""
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="cases")
-    permit = models.CharField(max_length=20, choices=list(PERMITS.items()))
+    permit = models.CharField(max_length=20, choices=list(KINDS.items()))
     number = models.CharField(max_length=60, null=True)  # given on receipt
     holder = models.TextField(blank=True)  # a name and an address, once the permit is transferred
     ticked = models.JSONField(default=list)
@@ -64,7 +65,7 @@ class Case(Versioned):
 
     @property
     def kind(self) -> Permit:
-        return next(permit for permit in PERMITS if permit == self.permit)
+        return next(permit for permit in KINDS if permit == self.permit)
 
     @property
     def label(self) -> str:
@@ -94,12 +95,13 @@ class Entry(models.Model):
     date = models.DateField()
     value = models.CharField(max_length=500, blank=True)
     note = models.TextField(blank=True)
-    by = models.ForeignKey(User, models.PROTECT)
+    by = models.ForeignKey(User, models.PROTECT, null=True)  # no one, for a link's holder or Outfall itself
     entered_at = models.DateTimeField(default=clock.now)
 
     class Meta:
         ordering = ("date", "place", "number")
         constraints = (models.UniqueConstraint(fields=("case", "number"), name="one_entry_a_number"),)
+        indexes = (models.Index(fields=("kind", "date")),)
 
     @property
     def title(self) -> str:
@@ -107,6 +109,55 @@ class Entry(models.Model):
 
     def event(self, permit: Permit) -> Event:
         return Event(permit, self.date, self.kind, self.value, self.number)
+
+
+def live_entries() -> "models.QuerySet[Entry]":
+    """Those that no correction has struck out."""
+    number = Cast(models.OuterRef("number"), models.CharField())
+    striking = Entry.objects.filter(case=models.OuterRef("case"), kind="corrected", value=number)
+    return Entry.objects.exclude(kind="corrected").filter(~models.Exists(striking))
+
+
+class Summary(models.Model):
+    """An open case as last replayed, so that a list need not replay thousands. See `summaries`."""
+
+    case = models.OneToOneField(Case, models.CASCADE, primary_key=True, related_name="summary")
+    case_version = models.PositiveIntegerField()
+    stamp = models.CharField(max_length=40)
+    status = models.CharField(max_length=20)
+    expires = models.DateField(null=True)
+    silent_on = models.DateField(null=True)
+    unprinted_since = models.DateField(null=True)  # approved by silence, with no permit issued
+    confused = models.BooleanField()
+    started = models.BooleanField()
+    stopped = models.BooleanField()
+    in_violation = models.BooleanField()
+    appealed = models.BooleanField()
+    condition = models.CharField(max_length=10, blank=True)  # of a practice
+
+    unexported = True
+
+
+class Due(models.Model):
+    """A pending duty of a summarized case."""
+
+    summary = models.ForeignKey(Summary, models.CASCADE, related_name="duties")
+    duty = models.CharField(max_length=40)
+    title = models.CharField(max_length=200)
+    owed_by = models.CharField(max_length=20)
+    trigger_date = models.DateField()
+    due = models.DateField(null=True)
+    act_by = models.DateField(null=True)
+    state = models.CharField(max_length=10)
+
+    unexported = True
+
+    class Meta:
+        indexes = (models.Index(fields=("owed_by", "due")), models.Index(fields=("duty", "due")))
+
+    @property
+    def case(self) -> Case:
+        return self.summary.case
 
 
 class PlanVersion(models.Model):
@@ -173,8 +224,14 @@ class Charge(models.Model):
     name = models.CharField(max_length=500)
     cents = models.PositiveBigIntegerField()
     in_lieu = models.BooleanField(default=False)
+    impact = models.BooleanField(default=False)
     on = models.DateField()
     cancelled_because = models.TextField(blank=True)
+
+    @property
+    def kept_apart(self) -> bool:
+        """It goes to a fund of its own, and is no part of a complete application."""
+        return self.in_lieu or self.impact
 
     @property
     def owed_cents(self) -> int:
@@ -198,12 +255,15 @@ class Guarantee(models.Model):
 
     case = models.ForeignKey(Case, models.PROTECT, related_name="guarantees")
     cents = models.PositiveBigIntegerField()
+    maintenance_cents = models.PositiveBigIntegerField(default=0)  # the part of `cents` that is for upkeep
     reason = models.TextField()
     citation = models.CharField(max_length=1000)
     required_on = models.DateField()
     instrument = models.CharField(max_length=60, blank=True)
     reference = models.CharField(max_length=200, blank=True)
     deposited_on = models.DateField(null=True)
+    issuer = models.CharField(max_length=200, blank=True)
+    expires_on = models.DateField(null=True)
 
 
 class Document(models.Model):

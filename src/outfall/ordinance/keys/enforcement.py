@@ -72,12 +72,17 @@ BOARDS = Key[Boards]("enforcement.appeals.boards", Boards, "", "who hears an app
 NOT_APPEALABLE = Key[tuple[str, ...]](
     "enforcement.appeals.excluded", tuple[Text, ...], "", "decisions, by event, that the board cannot hear"
 )
-STAYS = Key[bool]("enforcement.appeals.stays", bool, "", "an appeal stays enforcement, unless peril is certified")
+STAYS = Key[bool](
+    "enforcement.appeals.stays", bool, "", "an appeal stays enforcement, unless peril is certified"
+)
 AGREEMENT = Key[dict[str, str]](
     "stormwater.maintenance.agreement", dict[str, Text], "", "the provisions of a maintenance agreement"
 )
 MAINTENANCE_WORK = Key[VillageWork](
-    "stormwater.maintenance.village_work", VillageWork, "", "the municipality may make overdue corrections and bill them"
+    "stormwater.maintenance.village_work",
+    VillageWork,
+    "",
+    "the municipality may make overdue corrections and bill them",
 )
 SCHEDULE = Key[Schedule](
     "stormwater.maintenance.schedule",
@@ -85,4 +90,6 @@ SCHEDULE = Key[Schedule](
     "months",
     "between the municipality's inspections of a practice, and its owner's certifications; 0 is never",
 )
-OFF_SITE = Key[bool]("stormwater.permit.off_site", bool, "", "a regional facility may treat a site, on conditions")
+OFF_SITE = Key[bool](
+    "stormwater.permit.off_site", bool, "", "a regional facility may treat a site, on conditions"
+)

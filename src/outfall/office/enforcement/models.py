@@ -1,0 +1,84 @@
+from datetime import date
+
+from django.db import models
+
+from outfall.casework import costs
+from outfall.office.permits.models import Case, Entry
+from outfall.office.records.models import StoredFile
+from outfall.office.web import clock
+from outfall.ordinance.keys.enforcement import Interest
+
+ROLL_KINDS = {"special_charge": "Special charge", "special_assessment": "Special assessment"}
+
+
+class Cost(models.Model):
+    """A bill for the municipality's work, with the terms that it was served on."""
+
+    case = models.ForeignKey(Case, models.PROTECT, related_name="costs")
+    entry = models.OneToOneField(Entry, models.PROTECT, related_name="cost")
+    payer = models.CharField(max_length=200)
+    cents = models.PositiveBigIntegerField()
+    billed_on = models.DateField()
+    due = models.DateField()
+    interest = models.JSONField(null=True)
+    roll_as = models.CharField(max_length=20, choices=list(ROLL_KINDS.items()))
+    citation = models.TextField()
+    cancelled_because = models.TextField(blank=True)
+    certified_on = models.DateField(null=True)
+    certified_cents = models.PositiveBigIntegerField(default=0)
+
+    class Meta:
+        ordering = ("pk",)
+
+    @property
+    def terms(self) -> Interest | None:
+        return Interest.model_validate(self.interest) if self.interest else None
+
+    def owing(self, day: date) -> costs.Owing:
+        """Once it is on the tax roll, it is the treasurer's to collect."""
+        if self.cancelled_because or self.certified_on:
+            return costs.Owing(0, 0)
+        paid = [(payment.on, payment.cents) for payment in self.payments.all() if not payment.void]
+        last = max([day, *(on for on, _ in paid)])
+        return costs.owing(self.cents, self.billed_on, self.due, self.terms, paid, last)
+
+
+class CostPayment(models.Model):
+    cost = models.ForeignKey(Cost, models.PROTECT, related_name="payments")
+    cents = models.PositiveBigIntegerField()
+    on = models.DateField()
+    receipt = models.CharField(max_length=100)
+    void = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ("pk",)
+
+
+class Petition(models.Model):
+    """For a waiver. One made on a draft is filed with the application."""
+
+    case = models.ForeignKey(Case, models.PROTECT, related_name="petitions")
+    number = models.PositiveIntegerField()
+    relief = models.TextField()
+    grounds = models.TextField()
+    findings = models.JSONField(
+        default=list
+    )  # each with its `text`, whether it was `made`, and the `evidence`
+    conditions = models.JSONField(default=list)
+
+    class Meta:
+        ordering = ("number",)
+        constraints = (models.UniqueConstraint(fields=("case", "number"), name="one_petition_a_number"),)
+
+
+class Report(models.Model):
+    """A problem that someone has told of. Who they are is kept here, and never goes on a case."""
+
+    where = models.CharField(max_length=300)
+    what = models.TextField()
+    contact = models.CharField(max_length=300, blank=True)
+    photo = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+")
+    received_at = models.DateTimeField(default=clock.now)
+    case = models.ForeignKey(Case, models.PROTECT, null=True, related_name="reports")
+    outcome = models.TextField(blank=True)
+    closed_on = models.DateField(null=True, db_index=True)

@@ -1,0 +1,101 @@
+from datetime import date
+from decimal import Decimal
+
+from django.db import models
+
+from outfall.casework.rainfall import Reading
+from outfall.office.people.models import Versioned
+from outfall.office.permits.models import Case, Entry
+from outfall.office.records.models import StoredFile
+from outfall.office.web import clock
+
+KINDS = {
+    "village": "Our inspection",
+    "permittee": "The permittee's inspection",
+    "owner": "The owner's certification",
+}
+RESULTS = {"ok": "In order", "deficient": "Needs work", "na": "Does not apply"}
+# Where two sources give the same day, the later in this list stands.
+SOURCES = {"acis": "NOAA ACIS", "file": "Imported file", "gauge": "Typed reading"}
+
+
+class Checklist(Versioned):
+    name = models.CharField(max_length=20, unique=True)
+    text = models.TextField()
+
+
+class Inspection(models.Model):
+    """`key` is made on the phone, so a report that is sent twice is kept once.
+
+    One that the case can no longer take is kept all the same, with its `problem` and no entry.
+    """
+
+    key = models.CharField(max_length=64, unique=True)
+    case = models.ForeignKey(Case, models.PROTECT, related_name="inspections")
+    entry = models.OneToOneField(Entry, models.PROTECT, null=True, related_name="inspection")
+    kind = models.CharField(max_length=10, choices=list(KINDS.items()))
+    on = models.DateField(db_index=True)
+    inspector = models.CharField(max_length=200)
+    phase = models.CharField(max_length=200, blank=True)
+    notes = models.TextField(blank=True)
+    answers = models.JSONField(default=list)  # each with its `item`, `result` and `note`, and any `due`
+    passed = models.BooleanField()
+    latitude = models.FloatField(null=True)
+    longitude = models.FloatField(null=True)
+    accuracy_m = models.PositiveIntegerField(null=True)
+    received_at = models.DateTimeField(default=clock.now)
+    problem = models.TextField(blank=True)
+    struck_out = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = (
+            models.Index(fields=("case",), condition=models.Q(entry=None), name="inspection_unplaced"),
+        )
+
+
+def inspections_on_record() -> "models.QuerySet[Inspection]":
+    return Inspection.objects.filter(struck_out=False, entry__isnull=False)
+
+
+class Photo(models.Model):
+    inspection = models.ForeignKey(Inspection, models.PROTECT, related_name="photos")
+    file = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
+
+    class Meta:
+        ordering = ("pk",)
+
+
+class RainReading(models.Model):
+    day = models.DateField()
+    source = models.CharField(max_length=10, choices=list(SOURCES.items()))
+    state = models.CharField(max_length=12)
+    thousandths_in = models.PositiveIntegerField(default=0)
+    ended = models.TimeField(null=True)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("day", "source"), name="one_reading_a_source"),)
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(self.state, Decimal(self.thousandths_in) / 1000)  # type: ignore[arg-type]
+
+
+def rain_between(first: date, last: date) -> dict[date, RainReading]:
+    """The reading that stands for each day. One that is missing never hides another source's figure."""
+    readings = RainReading.objects.filter(day__range=(first, last)).exclude(state="missing")
+    return {
+        found.day: found for found in sorted(readings, key=lambda found: list(SOURCES).index(found.source))
+    }
+
+
+class RainFeed(Versioned):
+    """There is one row. With no station, nothing is fetched."""
+
+    station = models.CharField(max_length=40, blank=True)
+    station_name = models.CharField(max_length=200, blank=True)
+    tried_at = models.DateTimeField(null=True)
+    error = models.TextField(blank=True)
+
+
+def rain_feed() -> RainFeed:
+    return RainFeed.objects.filter(pk=1).first() or RainFeed(pk=1)

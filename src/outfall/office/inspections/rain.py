@@ -1,0 +1,85 @@
+"""The municipality's rain record, and what it asks of each site."""
+
+import json
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime, time, timedelta, tzinfo
+from decimal import Decimal
+
+from django.db import transaction
+
+from outfall.casework.events import Event, Permit
+from outfall.casework.rainfall import Reading, Verdict, verdict
+from outfall.office.inspections.models import RainReading, rain_between
+from outfall.office.people.models import User
+from outfall.office.permits.models import Entry, Summary
+from outfall.office.records.audit import log
+
+Gauge = Mapping[date, RainReading]
+
+
+def wet_days() -> Gauge:
+    """The days that can make a duty."""
+    return {
+        day: r
+        for day, r in rain_between(date.min, date.max).items()
+        if r.state == "measured" and r.thousandths_in
+    }
+
+
+def with_rain(
+    permit: Permit, entries: Sequence[Entry], struck: set[int], gauge: Gauge, zone: tzinfo
+) -> list[Event]:
+    """A case's events, with the gauge's rain from the start of work. A reading taken at the site stands in its place.
+
+    An inspection on the day of the rain counts for it, unless it was logged before the rain is known to have ended.
+    """
+    events = [entry.event(permit) for entry in entries]
+    live = [entry for entry in entries if entry.number not in struck]
+    started = next((entry.date for entry in live if entry.kind == "work_started"), date.max)
+    ended = next((e.date for e in live if e.kind in ("stabilized", "final_inspection_passed")), date.max)
+    own = {entry.date for entry in live if entry.kind.startswith("rain")}
+    days = sorted(day for day in gauge if started <= day < ended and day not in own)
+    for day in reversed(days):
+        fell = gauge[day]
+        over = datetime.combine(day, fell.ended, zone) if fell.ended else None
+        place = sum(entry.date < day for entry in entries)
+        for index, entry in enumerate(entries[place:], start=place):
+            if entry.date > day:
+                break
+            place = index + 1 if over and entry.entered_at < over else place
+        events.insert(place, Event(permit, day, "rain", str(fell.reading.inches), -day.toordinal()))
+    return events
+
+
+def verdicts(
+    first: date, last: date, threshold_in: Decimal
+) -> list[tuple[date, RainReading | None, Verdict]]:
+    found = rain_between(first - timedelta(1), last + timedelta(60))
+    record = {day: row.reading for day, row in found.items()}
+    days = (first + timedelta(n) for n in range((last - first).days + 1))
+    return [(day, found.get(day), verdict(record, day, threshold_in)) for day in days]
+
+
+def keep(by: User | None, source: str, readings: Mapping[date, Reading], ended: time | None = None) -> int:
+    """Replaces that source's readings for those days, and says how many changed."""
+    with transaction.atomic():
+        held = {
+            r.day: r
+            for r in RainReading.objects.filter(source=source, day__gte=min(readings, default=date.max))
+        }
+        changed = {}
+        for day, reading in readings.items():
+            values = {"state": reading.state, "thousandths_in": int(reading.inches * 1000), "ended": ended}
+            if day not in held or any(getattr(held[day], name) != value for name, value in values.items()):
+                changed[day] = RainReading(day=day, source=source, **values)
+        if changed:
+            RainReading.objects.bulk_create(
+                changed.values(),
+                update_conflicts=True,
+                unique_fields=("day", "source"),
+                update_fields=("state", "thousandths_in", "ended"),
+            )
+            state = json.dumps({str(day): f"{readings[day].state} {readings[day].inches}" for day in changed})
+            log(by, f"Recorded rain ({source})", "inspections.rainreading", state)
+            Summary.objects.filter(started=True).update(stamp="")
+    return len(changed)
