@@ -6,6 +6,7 @@ from outfall.core.errors import Fault, InputError, did_you_mean
 from outfall.core.schema import validate
 from outfall.ordinance.rules import Case, Ordinance
 from outfall.packtest.applies import AppliesCase
+from outfall.packtest.arrears import ArrearsCase
 from outfall.packtest.bill import BillCase
 from outfall.packtest.cases import WorkedCase, differences
 from outfall.packtest.due import DueCase
@@ -18,6 +19,7 @@ KINDS: dict[str, type[WorkedCase]] = {
     "review": ReviewCase,
     "standing": StandingCase,
     "bill": BillCase,
+    "arrears": ArrearsCase,
 }
 
 

@@ -1,0 +1,112 @@
+"""An unpaid charge's way to the tax roll: notice, penalty and certification. Money is in cents."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Literal
+
+from outfall.core.errors import Fault, InputError
+from outfall.ordinance.keys import arrears as keys
+from outfall.ordinance.provision import Provision
+from outfall.ordinance.rules import Rules
+
+Kind = Literal["utility", "special_charge", "special_assessment"]
+KINDS: dict[str, str] = {
+    "utility": "Delinquent utility charges",
+    "special_charge": "Special charges",
+    "special_assessment": "Special assessments",
+}
+_DAYS = (keys.SERVICE_BEFORE, keys.NOTICE_ON, keys.PENALTY_ON, keys.PAY_BY, keys.CERTIFY_ON)
+
+
+@dataclass(frozen=True)
+class Terms:
+    """One year's dates and penalty."""
+
+    service_before: date
+    notice_on: date
+    penalty_on: date
+    pay_by: date
+    certify_on: date
+    penalty_pct: Decimal
+    citation: str
+
+    def covers(self, kind: str, service_through: date | None) -> bool:
+        """A balance with no date is one that the clerk has vouched for."""
+        return kind == "utility" and (service_through is None or service_through < self.service_before)
+
+    def notice_counts(self, given_on: date) -> bool:
+        """It must follow the service that it is for, and leave a day to pay in."""
+        return self.service_before <= given_on < self.penalty_on
+
+
+def provisions(rules: Rules) -> list[Provision[object]]:
+    traced = rules.fresh()
+    terms_of(traced, rules.day.year)
+    return list(traced.used.values())
+
+
+def terms_of(rules: Rules, year: int) -> Terms:
+    service_before, notice_on, penalty_on, pay_by, certify_on = (rules[key].of(year) for key in _DAYS)
+    if not service_before <= notice_on < penalty_on <= pay_by < certify_on:
+        order = ", ".join(key.name for key in _DAYS)
+        raise InputError(
+            Fault(rules.ordinance.name, "The dates for arrears are out of order.", f"They run: {order}.")
+        )
+    percent = rules.optional(keys.PENALTY_PCT) or Decimal(0)
+    cited = (rules.get(key).citation.partition("; confirmed by")[0] for key in _DAYS)
+    return Terms(
+        service_before, notice_on, penalty_on, pay_by, certify_on, percent, "; ".join(dict.fromkeys(cited))
+    )
+
+
+def require_confirmed(rules: Rules) -> None:
+    if doubtful := [p.key for p in provisions(rules) if p.basis == "unconfirmed"]:
+        problem = "No notice, penalty or tax-roll item issues on an unconfirmed provision."
+        raise InputError(Fault("", problem, f"Confirm or replace {', '.join(doubtful)} first."))
+
+
+def penalty_on(cents: int, terms: Terms) -> int:
+    return int((max(cents, 0) * terms.penalty_pct / 100).quantize(Decimal(1), ROUND_HALF_UP))
+
+
+@dataclass(frozen=True)
+class Owing:
+    """Payments go to the arrears first, and then to the penalty."""
+
+    arrears: int
+    paid: int
+    penalty: int
+
+    @property
+    def owed(self) -> int:
+        return max(self.arrears + self.penalty - self.paid, 0)
+
+    @property
+    def arrears_left(self) -> int:
+        return max(self.arrears - self.paid, 0)
+
+    @property
+    def penalty_left(self) -> int:
+        return self.owed - self.arrears_left
+
+
+def paid_through(payments: Iterable[tuple[date, int]], day: date) -> int:
+    """A returned payment is negative. It never raises a debt above what was listed, and so noticed."""
+    return max(sum(cents for on, cents in payments if on <= day), 0)
+
+
+def owing(
+    arrears: int, payments: Sequence[tuple[date, int]], noticed_on: date | None, terms: Terms, day: date
+) -> Owing:
+    """The penalty goes by the days on which payments were made, so one entered late still takes it off."""
+    penalty = 0
+    if noticed_on and terms.notice_counts(noticed_on) and day >= terms.penalty_on:
+        penalty = penalty_on(arrears - paid_through(payments, terms.penalty_on), terms)
+    return Owing(arrears, paid_through(payments, day), penalty)
+
+
+def to_certify(debt: Owing, noticed_on: date | None, terms: Terms, day: date) -> int:
+    """Money that came after the last day, but before the roll was made, is not certified."""
+    return debt.owed if noticed_on and terms.notice_counts(noticed_on) and day >= terms.certify_on else 0
