@@ -10,7 +10,7 @@ from outfall.core.errors import Fault, InputError, did_you_mean, refuse
 from outfall.formats.checked_table import CheckedTable
 from outfall.formats.parcels.columns import ACCOUNT, PARCEL_ID
 from outfall.formats.parcels.parcel_ids import id_text, spreadsheet_damage
-from outfall.formats.tables import DOLLARS, Column, squeezed
+from outfall.formats.tables import DOLLARS, Column, Style, squeezed
 from outfall.formats.tables.cells import BLANKS
 
 LONGEST_ID = 60
@@ -130,9 +130,11 @@ def _notes(table: CheckedTable) -> list[str]:
     ]
 
 
-def read_balances(path: Path, *, add_late_fees: bool | None = None) -> tuple[list[Balance], list[str]]:
+def read_balances(
+    path: Path, style: Style | None = None, *, add_late_fees: bool | None = None
+) -> tuple[list[Balance], list[str]]:
     """Exports differ on whether the balance includes a column of late fees, so `add_late_fees` must say."""
-    table = CheckedTable(path, _BALANCES, may_be_empty=True)
+    table = CheckedTable(path, _BALANCES, style, may_be_empty=True)
     read, unpaid, late = table.table, _in_cents(table, "unpaid"), _in_cents(table, "late_fees")
     if any(late) and add_late_fees is None:
         problem = f"'{read.found['late_fees']}' may or may not be part of '{read.found['unpaid']}'."
@@ -157,8 +159,8 @@ def read_balances(path: Path, *, add_late_fees: bool | None = None) -> tuple[lis
     ], _notes(table)
 
 
-def read_payments(path: Path) -> tuple[list[Receipt], list[str]]:
-    table = CheckedTable(path, _PAYMENTS, may_be_empty=True)
+def read_payments(path: Path, style: Style | None = None) -> tuple[list[Receipt], list[str]]:
+    table = CheckedTable(path, _PAYMENTS, style, may_be_empty=True)
     read, amounts, days, notes = table.table, _in_cents(table, "paid"), table.days("paid_on"), _notes(table)
     ids = _ids(table, amounts)
     above, below = sum(amount > 0 for amount in amounts), sum(amount < 0 for amount in amounts)

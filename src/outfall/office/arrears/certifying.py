@@ -1,0 +1,184 @@
+"""The certification to the tax roll: what would go on it, the fixed record, and its files."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from django.db.models import QuerySet, Sum
+from django.db.models.functions import Coalesce
+
+from outfall import __version__
+from outfall.billing import arrears
+from outfall.billing.money import ZERO
+from outfall.billing.roll import Line, Roll
+from outfall.formats.rolls.export import export
+from outfall.formats.rolls.layout import Layout
+from outfall.office.arrears import sources
+from outfall.office.arrears.models import Certification, Correction, Item
+from outfall.office.arrears.notices import pack_stamp
+from outfall.office.arrears.season import Season, Standing
+from outfall.office.people.models import User
+from outfall.office.records.audit import name_of, record
+from outfall.office.web.forms import refusal
+from outfall.office.web.tags import dollars
+from outfall.ordinance.provision import what_would_settle
+
+_DIGESTED = (
+    "kind",
+    "source",
+    "parcel_number",
+    "account",
+    "owner",
+    "legal_description",
+    "cents",
+    "added_cents",
+)
+
+
+def digest_of(items: Iterable[Item]) -> str:
+    rows = sorted([str(getattr(item, name)) for name in _DIGESTED] for item in items)
+    return hashlib.sha256(json.dumps(rows).encode()).hexdigest()
+
+
+@dataclass
+class Draft:
+    items: list[Item] = field(default_factory=list)
+    left_off: list[sources.LeftOff] = field(default_factory=list)
+
+    @property
+    def digest(self) -> str:
+        return digest_of(self.items)
+
+
+def _item(standing: Standing, season: Season) -> Item:
+    debt, parcel = standing.debt, standing.debt.parcel
+    assert parcel  # a debt with none is held
+    return Item(
+        kind="utility",
+        source=name_of(debt),
+        debt=debt,
+        parcel=parcel,
+        parcel_number=parcel.parcel_id,
+        account=debt.account,
+        owner=parcel.owner,
+        address=parcel.address,
+        legal_description=parcel.legal_description or debt.legal_description,
+        description=f"Service before {season.terms.service_before}; notice given {standing.noticed_on}",
+        citation=season.terms.citation,
+        cents=standing.due.arrears_left,
+        added_cents=standing.due.penalty_left,
+    )
+
+
+def draft(season: Season) -> Draft:
+    """What would be certified if nothing more were paid. Special items do not depend on the switch."""
+    found = Draft(*sources.special_items(season.today))
+    for standing in season.standings if season.handled_here else ():
+        if standing.state in ("noticed", "penalized"):
+            if arrears.to_certify(standing.due, standing.noticed_on, season.terms, season.terms.certify_on):
+                found.items.append(_item(standing, season))
+        elif standing.state in ("held", "unnoticed", "kept_off"):
+            why = " ".join(hold.why for hold in standing.holds) or f"{standing.label}."
+            found.left_off.append(sources.LeftOff(standing.number, "utility", standing.owing.owed, why))
+    found.items.sort(key=lambda item: (list(arrears.KINDS).index(item.kind), item.parcel_number, item.source))
+    return found
+
+
+def why_no_certification(season: Season, found: Draft) -> str:
+    if season.today < season.terms.certify_on:
+        return f"Owners may pay through {season.terms.pay_by}. The roll is certified from {season.terms.certify_on}."
+    if season.handled_here and season.awaiting_penalty:
+        return "Add the penalty first."
+    return "" if found.items else "Nothing is waiting to be certified."
+
+
+def certify(by: User, seen_digest: str | None = None) -> Certification:
+    season = Season()
+    found = draft(season)
+    arrears.require_confirmed(season.rules)
+    if reason := why_no_certification(season, found):
+        raise refusal(reason)
+    if seen_digest not in (None, found.digest):
+        raise refusal(
+            "The list has changed since you opened it. Nothing is certified yet. Check it again below."
+        )
+    certification = Certification(year=season.year, on=season.today, digest=found.digest, by=by)
+    certification.pack, certification.engine_version = pack_stamp(season), __version__
+    certification.to_settle = list(what_would_settle(arrears.provisions(season.rules)))
+    record(by, f"Certified {len(found.items)} items to the tax roll", certification)
+    for item in found.items:
+        item.certification = certification
+    Item.objects.bulk_create(found.items, 500)
+    sources.mark_certified(by, found.items, season.today)
+    return certification
+
+
+def with_corrections(items: "QuerySet[Item]") -> "QuerySet[Item]":
+    """Each item gains `taken_off`."""
+    return items.annotate(taken_off=Coalesce(Sum("corrections__cents"), 0)).order_by("pk")
+
+
+def taken_off(item: Item) -> int:
+    return int(getattr(item, "taken_off", 0))
+
+
+def correct(by: User, item: Item, cents: int, reason: str) -> Correction:
+    left = item.total_cents - sum(correction.cents for correction in item.corrections.all())
+    if not 0 < cents <= left:
+        raise refusal(f"Give an amount above nothing, and no more than the {dollars(left)} that stands.")
+    correction = Correction(item=item, cents=cents, reason=reason, by=by, on=Season().today)
+    return record(by, "Corrected a certified item", correction)
+
+
+@dataclass(frozen=True)
+class Total:
+    kind: str
+    name: str
+    count: int
+    cents: int
+    added_cents: int
+    taken_off: int
+
+    @property
+    def total_cents(self) -> int:
+        return self.cents + self.added_cents
+
+
+def totals(items: Sequence[Item]) -> list[Total]:
+    kinds = (
+        (kind, name, [item for item in items if item.kind == kind]) for kind, name in arrears.KINDS.items()
+    )
+    return [
+        Total(
+            kind,
+            name,
+            len(its),
+            sum(i.cents for i in its),
+            sum(i.added_cents for i in its),
+            sum(map(taken_off, its)),
+        )
+        for kind, name, its in kinds
+    ]
+
+
+def roll_file(
+    certification: Certification,
+    kind: str,
+    layout: Layout,
+    settings: Mapping[str, str],
+    corrected: bool = False,
+) -> bytes:
+    """One kind to a file, since the county gives each its own code."""
+    if layout.one_record_per == "account":
+        raise refusal(
+            "A tax falls on a parcel, and this layout has one record for each account. Choose another."
+        )
+    lines = []
+    for item in with_corrections(certification.items.filter(kind=kind)):
+        charge = Decimal(item.total_cents - corrected * taken_off(item)).scaleb(-2)
+        accounts = ((item.account, charge),) if item.account else ()
+        about = {"parcel_id": item.parcel_number, "address": item.address, "customer_class": kind}
+        lines.append(Line(eru=ZERO, charge=charge, accounts=accounts, **about))
+    return export(Roll(lines, (), certification.on, certification.on), layout, settings)[0]

@@ -1,0 +1,1 @@
+"""The year at a glance and its steps, one debt, and a certification."""
