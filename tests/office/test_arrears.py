@@ -10,13 +10,17 @@ from django.test.utils import CaptureQueriesContext
 from pypdf import PdfReader
 from python_calamine import CalamineWorkbook
 
+from outfall.billing.arrears import KINDS
 from outfall.core.errors import InputError
+from outfall.formats.rolls.layout import load_layout
 from outfall.formats.tables import Style
 from outfall.office.arrears import agenda, certifying, checks, importing, notices
 from outfall.office.arrears.models import Debt, Item, Mailing, Payment
 from outfall.office.arrears.season import Season
+from outfall.office.enforcement.models import Cost
 from outfall.office.municipality.models import Municipality, PackValue, municipality
 from outfall.office.parcels.models import Parcel, Sale
+from outfall.office.permits.models import Case, Entry, Project
 from outfall.office.utility.models import Account, Dispute
 from tests.office.people import client_of, pdf_text, person, send
 
@@ -367,3 +371,42 @@ def test_queries_do_not_grow_with_the_balances(town):
     Parcel.objects.bulk_create(Parcel(parcel_id=f"9-{n}0", address="Elm Street") for n in range(60))
     noticed(BALANCES + "".join(f"9-{n}0,B{n},9/30/2026,5\n" for n in range(60)))
     assert queries() == few
+
+
+def billed(number, kind, dollars):
+    project = Project.objects.create(name="Village work", parcel_number=number)
+    case = Case.objects.create(project=project, permit="stormwater")
+    entry = Entry.objects.create(case=case, number=1, place=1, kind="costs_billed", date=date(2026, 6, 1))
+    days = {"billed_on": entry.date, "due": date(2026, 7, 1)}
+    return Cost.objects.create(
+        case=case, entry=entry, payer="A builder", cents=dollars * 100, roll_as=kind, **days
+    )
+
+
+@pytest.mark.parametrize("handler", ["outfall", "billing"])
+def test_the_three_kinds_stay_apart_and_only_one_bears_the_penalty(town, on, handler):
+    noticed("Parcel,Balance\n001-1,200\n")
+    for bill in (
+        ("001-1", "special_charge", 900),
+        ("001-1", "special_assessment", 4000),
+        ("?", "special_charge", 7),
+    ):
+        billed(*bill)
+    on("2026-11-16")
+    notices.add_penalties(person("clerk"))
+    send(client_of("director"), "/arrears/switch/", by=handler)
+    found = certifying.certify(person("clerk"))
+    files = [certifying.roll_file(found, kind, load_layout("parcel-charges"), {}) for kind in KINDS]
+    charges = [[row.split(b",")[3] for row in file.splitlines()[1:]] for file in files]
+    assert charges == [[b"220.00"] * (handler == "outfall"), [b"900.00"], [b"4000.00"]]
+    assert list(Cost.objects.values_list("certified_cents", flat=True)) == [90000, 400000, 0]
+    assert "names no parcel" in client_of("clerk").get("/arrears/certify/").text
+
+
+def test_a_bill_certified_by_mistake_goes_back_to_its_case(town, on):
+    billed("001-1", "special_charge", 900)
+    certified(on)
+    url = f"/arrears/items/{Item.objects.get().pk}/correct/"
+    assert send(client_of("clerk"), url, amount="5", reason="Too soon.", still_owed="on").status_code == 400
+    send(client_of("clerk"), url, amount="900", reason="Too soon.", still_owed="on")
+    assert certified(on) == [("001-1", 90000, 0)]

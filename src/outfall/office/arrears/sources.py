@@ -9,8 +9,11 @@ from typing import Any
 from outfall.billing.arrears import KINDS
 from outfall.billing.ids import id_key
 from outfall.office.arrears.models import Item
+from outfall.office.enforcement import tax_roll
+from outfall.office.enforcement.models import Cost
 from outfall.office.parcels.models import Sale
 from outfall.office.people.models import User
+from outfall.office.records.audit import name_of
 from outfall.office.utility.models import Account, Adjustment, Listing
 from outfall.office.utility.models.disputes import parcels_on_hold
 
@@ -53,9 +56,46 @@ class LeftOff:
         return KINDS[self.kind]
 
 
+def _source(cost: Cost) -> str:
+    """A bill that was returned to its case may be certified again, as a new item."""
+    earlier = Item.objects.filter(source__startswith=f"{name_of(cost)}#").count()
+    return f"{name_of(cost)}#{earlier + 1}"
+
+
 def special_items(day: date) -> tuple[list[Item], list[LeftOff]]:
-    return [], []
+    """Enforcement's unpaid bills. They bear their own interest, and never the penalty."""
+    items, left_off = [], []
+    for found in tax_roll.items(day):
+        parcel, held = found.parcel, found.held
+        if not held and parcel and parcel.retired_on:
+            held = "The parcel has been split, merged or retired. Put its present number on the project."
+        if held or not parcel:
+            left_off.append(
+                LeftOff(parcel.parcel_id if parcel else "No parcel", found.kind, found.cents, held)
+            )
+            continue
+        item = Item(
+            kind=found.kind, source=_source(found.cost), parcel=parcel, parcel_number=parcel.parcel_id
+        )
+        item.owner, item.address, item.legal_description = (
+            parcel.owner,
+            parcel.address,
+            parcel.legal_description,
+        )
+        item.description, item.citation = f"{found.description} to {found.payer}", found.citation
+        item.cents, item.added_cents = found.principal_cents, found.interest_cents
+        items.append(item)
+    return items, left_off
+
+
+def _cost_key(item: Item) -> int:
+    return int(item.source.partition(":")[2].partition("#")[0])
 
 
 def mark_certified(by: User, items: Sequence[Item], day: date) -> None:
-    pass
+    chosen = {_cost_key(item) for item in items if item.kind != "utility"}
+    tax_roll.certify(by, [found for found in tax_roll.items(day) if found.cost.pk in chosen], day)
+
+
+def return_to_its_case(by: User, item: Item) -> None:
+    tax_roll.take_back(by, Cost.objects.get(pk=_cost_key(item)))
