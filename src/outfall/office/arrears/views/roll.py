@@ -154,10 +154,14 @@ def correct(request: Request, item_id: int) -> HttpResponse:
     item, form = get_object_or_404(Item, pk=item_id), forms.Form(**posted(request))
     form.fields["amount"] = Amount("Dollars to take off")
     form.fields["reason"] = long_text("Why", 3)
+    if item.kind != "utility":
+        label = "It is still owed: return the bill to its case"
+        form.fields["still_owed"] = forms.BooleanField(label=label, required=False)
 
     def save() -> str:
+        data = form.cleaned_data
         certifying.correct(
-            request.user, item, cents(form.cleaned_data["amount"]), form.cleaned_data["reason"]
+            request.user, item, cents(data["amount"]), data["reason"], still_owed=bool(data.get("still_owed"))
         )
         return reverse("certification", args=[item.certification_id])
 
