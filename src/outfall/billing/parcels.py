@@ -97,6 +97,16 @@ class Development:
     complete_pct: Decimal | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Title:
+    """Who owns a row, and how it is described. No charge depends on it. None is a column that is not there."""
+
+    owner: str | None = None
+    mailing_address: str | None = None
+    legal_description: str | None = None
+    sold_on: date | None = None
+
+
 @dataclass(slots=True)  # not frozen, which would double the time to read a county; `bill` changes none
 class Parcel:
     """One row to be billed.
@@ -128,6 +138,7 @@ class Parcel:
     gaps: Mapping[str, str] | None = None
     fault: str = ""
     notes: tuple[str, ...] = ()
+    title: Title | None = None
 
     @property
     def is_condominium(self) -> bool:

@@ -36,6 +36,7 @@ class SurfaceLayer:
     shapes: Shapes
     kinds: Indexes
     extent: Floats
+    types: Sequence[tuple[str, ...]] = ()
 
 
 @dataclass(frozen=True)

@@ -83,6 +83,21 @@ COLUMNS = (
     Column("halted_date", _listed("work halted, halted on")),
     Column("complete_pct", _listed("percent complete, % complete, pct complete"), units=PERCENT),
 )
+# Read only where a mapping names them, since a roll needs none.
+TITLE_COLUMNS = (
+    Column("owner", _listed("owner name, owner 1, owner name 1, owner nme 1, property owner, taxpayer")),
+    Column(
+        "mailing_address",
+        _listed("mail address, owner address, owner mailing address, postal address, pstl adress, own addr"),
+    ),
+    Column(
+        "mailing_city", _listed("mail city, owner city, own city, city state zip, mailing city state zip")
+    ),
+    Column("mailing_state", _listed("mail state, owner state, own state")),
+    Column("mailing_zip", _listed("mail zip, owner zip, own zip, mailing zip code")),
+    Column("sale_date", _listed("date of sale, last sale date, sold on, transfer date, ls date")),
+    Column("legal_description", _listed("legal, legal desc")),
+)
 LABEL_COLUMNS = ("use_code", "use", "class", "exempt_class")
 
 
@@ -90,7 +105,7 @@ def columns_for(mapping: Mapping, elsewhere: Sequence[str] = ()) -> list[Column]
     """A mapping's heading must be there, unless it ends in `?`. An empty one turns the column off."""
     chosen = {str(name): heading for name, heading in mapping.columns.items()}
     columns = []
-    for column in COLUMNS:
+    for column in (*COLUMNS, *(column for column in TITLE_COLUMNS if column.name in chosen)):
         heading = chosen.get(column.name)
         if heading is None or (column.required and not heading):
             columns.append(column)

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from pyproj import CRS
 
 from outfall.billing.ids import id_key, respellings
 from outfall.billing.maps.ground import Ground
 from outfall.billing.maps.lineage import ParcelMap
-from outfall.billing.maps.overlay import measure, repair_notes
+from outfall.billing.maps.overlay import SurfaceLayer, measure, repair_notes
 from outfall.billing.maps.shapes import Shapes, cleaned
 from outfall.billing.parcels import Parcel
 from outfall.core.errors import Fault, InputError
@@ -66,12 +67,14 @@ def read_parcel_map(name: str | Path, mapping: Mapping, keys: Collection[str]) -
 
 
 def _joined(
-    name: str | Path, path: Path, given: Mapping
+    name: str | Path, path: Path, given: Mapping, seen: dict[str, Any]
 ) -> tuple[Layer, list[Parcel], list[Parcel], Reading]:
     """The layer, its features' ids, the table's rows and their reading."""
     table, mapping = read_fitted(path, given, joining.BORROWED)
+    seen["headings"] = table.headings
 
     def columns(headings: Sequence[str]) -> list[Column]:
+        seen["fields"] = tuple(headings)
         return [
             joining.id_column(headings, mapping, table.found["parcel_id"]),
             *joining.wanting(table, mapping),
@@ -89,9 +92,14 @@ def _joined(
 def _placed(sources: Sources) -> tuple[mapped.Placed, Reading, Layer]:
     given, rows = sources.mapping, None
     if sources.table:
-        layer, features, rows, reading = _joined(sources.parcels, sources.table, given)
+        layer, features, rows, reading = _joined(sources.parcels, sources.table, given, sources.seen)
     else:
-        layer, fields = _layer(sources.parcels, lambda headings: columns_for(fitted(given, headings)), given)
+
+        def columns(headings: Sequence[str]) -> list[Column]:
+            sources.seen["headings"] = tuple(headings)
+            return columns_for(fitted(given, headings))
+
+        layer, fields = _layer(sources.parcels, columns, given)
         features, reading = parcels_of(fields, fitted(given, layer.headings))
         if not sources.impervious:
             require_class(reading, layer.headings, "Give the assessor's table with --table.")
@@ -106,7 +114,7 @@ def from_map(sources: Sources, progress: Progress | None) -> Loaded:
     report = progress or (lambda step, done: None)
     report("Reading parcels", 0)
     (parcels, found), reading, layer = _placed(sources)
-    where = layer.shapes.where
+    where, kept, sources.seen["reading"] = layer.shapes.where, list[SurfaceLayer](), reading
     if sources.impervious:
         ground = Ground(layer.shapes.crs, where, found.polygons.extent)
         if ground.far_from_home():
@@ -120,7 +128,8 @@ def from_map(sources: Sources, progress: Progress | None) -> Loaded:
         )
         measures = measure(found.polygons, ground, layers, progress)
         reading.notes += measures.notes
+        kept = layers if sources.keep_surfaces else []
         del layers  # most of the memory in use
         mapped.apply_measures(parcels, measures)
     outlines = Shapes(where, found.polygons.wkb(), layer.shapes.crs) if sources.keep_outlines else None
-    return Loaded(parcels, reading, outlines)
+    return Loaded(parcels, reading, outlines, kept)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from outfall.billing.ids import id_key
 from outfall.billing.parcels import Parcel
@@ -17,6 +17,7 @@ from outfall.formats.parcels.rows import read_rows
 from outfall.formats.tables import Table, read_table
 
 if TYPE_CHECKING:
+    from outfall.billing.maps.overlay import SurfaceLayer
     from outfall.billing.maps.shapes import Shapes
 
 Progress = Callable[[str, float], None]
@@ -32,7 +33,11 @@ _USUALLY_MEASURED = {
 
 @dataclass(frozen=True)
 class Sources:
-    """`parcels` is a table or a map layer. `table` is the assessor's table for a map layer."""
+    """`parcels` is a table or a map layer. `table` is the assessor's table for a map layer.
+
+    `seen` is filled in as the files are read, so that a mapping can be corrected even if they are refused: with
+    the `headings` of the table, the `fields` of the parcel layer, and the `reading` so far.
+    """
 
     parcels: str | Path
     table: Path | None = None
@@ -42,6 +47,8 @@ class Sources:
     exclude_types: Sequence[str] = ()
     mapping: Mapping = field(default_factory=Mapping)
     keep_outlines: bool = False
+    keep_surfaces: bool = False
+    seen: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,7 @@ class Loaded:
     parcels: list[Parcel]
     reading: Reading
     outlines: "Shapes | None" = None
+    surfaces: "Sequence[SurfaceLayer]" = ()
 
 
 def fitted(mapping: Mapping, headings: Sequence[str]) -> Mapping:
@@ -96,8 +104,9 @@ def read_fitted(path: Path, given: Mapping, elsewhere: Sequence[str] = ()) -> tu
     return table, mapping
 
 
-def _from_table(path: Path, given: Mapping) -> tuple[list[Parcel], Reading]:
+def _from_table(path: Path, given: Mapping, seen: dict[str, Any]) -> tuple[list[Parcel], Reading]:
     table, mapping = read_fitted(path, given)
+    seen["headings"] = table.headings
     parcels, reading = parcels_of(table, mapping)
     require_class(reading, table.headings, "Head one column 'class', or name it in a mapping.")
     return parcels, reading
@@ -147,6 +156,6 @@ def load_parcels(sources: Sources, progress: Progress | None = None) -> Loaded:
             Fault(str(sources.parcels), "This is a table, so it has no polygons to join or measure.", mend)
         )
     else:
-        loaded = Loaded(*_from_table(Path(sources.parcels), sources.mapping))
+        loaded = Loaded(*_from_table(Path(sources.parcels), sources.mapping, sources.seen))
     _say_what_is_lacking(loaded, bool(sources.impervious))
     return _leave_out(loaded)

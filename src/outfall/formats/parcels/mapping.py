@@ -35,6 +35,13 @@ ColumnName = Literal[
     "final_inspection_date",
     "halted_date",
     "complete_pct",
+    "owner",
+    "mailing_address",
+    "mailing_city",
+    "mailing_state",
+    "mailing_zip",
+    "sale_date",
+    "legal_description",
 ]
 SurfaceKind = Literal["impervious", "semi_impervious", "pervious", "right_of_way"]
 

@@ -1,7 +1,7 @@
 """The office's own lists: determinations, credits, special charges and accounts, each tied to a parcel."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
@@ -24,6 +24,16 @@ class RecordFiles:
     credits: Path | None = None
     special_charges: Path | None = None
     accounts: Path | None = None
+
+
+@dataclass(frozen=True)
+class Listed:
+    """One record, the id key and unit that it names, and the places of the rows that it applies to."""
+
+    key: str
+    unit: str
+    record: Any
+    places: list[int]
 
 
 def _spans(table: CheckedTable) -> Iterator[dict[str, date | None]]:
@@ -117,48 +127,52 @@ _KINDS: dict[str, tuple[Callable[[CheckedTable], Iterator[Any]], Sequence[Column
 }
 
 
-def _once_for_all(record: Any) -> bool:
+def once_for_all(record: Any) -> bool:
     """Whether a record would be wrong if it were applied to every row that shares an id."""
     if isinstance(record, Determination):
         return record.use is not None or record.dwelling_units is not None
     return isinstance(record, SpecialCharge) and bool(record.amount)
 
 
-def _targets(
+def rows_for(record: Any, unit: str, parcels: Sequence[Parcel], places: Iterable[int]) -> list[int]:
+    """Of the rows that share an id, the places of those that a record applies to."""
+    rows = [
+        p for p in places if not unit or id_key(unit) in map(id_key, (parcels[p].unit, parcels[p].address))
+    ]
+    if isinstance(record, SpecialCharge) and record.amount and len(rows) > 1 and not record.per_eru:
+        rows = [place for place in rows if parcels[place].use == "condominium_master"] or rows
+    return rows
+
+
+def _listed(
     table: CheckedTable, records: Sequence[Any], parcels: Sequence[Parcel], places: dict[str, list[int]]
-) -> dict[int, list[Any]]:
+) -> Iterator[Listed]:
     ids, units = list(map(id_text, table.words("parcel_id"))), table.words("unit")
-    respelled, targets = respellings(places, map(id_key, ids)), defaultdict[int, list[Any]](list)
+    respelled = respellings(places, map(id_key, ids))
     seen: dict[tuple[Any, ...], int] = {}
     for index, (parcel_id, unit, record) in enumerate(zip(ids, units, records, strict=True)):
         key = respelled.get(id_key(parcel_id), id_key(parcel_id))
-        rows = [
-            p
-            for p in places.get(key, ())
-            if not unit or id_key(unit) in map(id_key, (parcels[p].unit, parcels[p].address))
-        ]
-        if isinstance(record, SpecialCharge) and record.amount and len(rows) > 1 and not record.per_eru:
-            rows = [place for place in rows if parcels[place].use == "condominium_master"] or rows
+        rows = rows_for(record, unit, parcels, places.get(key, ()))
         same = (record.on, record.impervious_sqft is None) if isinstance(record, Determination) else record
         if not rows and parcel_id:
             problem = f"There is no parcel '{parcel_id}'{f' with the unit {unit!r}' if unit else ''}."
             table.wrong(
                 index, "parcel_id", problem, "Correct it, or remove the row if the parcel is retired."
             )
-        elif len(rows) > 1 and _once_for_all(record):
+        elif len(rows) > 1 and once_for_all(record):
             problem = f"{len(rows)} rows have the id '{parcel_id}'."
             table.wrong(index, "parcel_id", problem, "Give the unit or address of one, in a column 'unit'.")
         elif (earlier := seen.setdefault((key, unit, same), index)) != index:
             table.wrong(
                 index, "parcel_id", f"It repeats row {table.table.rows[earlier]}.", "Keep one of them."
             )
-        for place in rows:
-            targets[place].append(record)
-    return targets
+        yield Listed(key, unit, record, rows)
 
 
-def attach_records(parcels: list[Parcel], files: RecordFiles, style: Style | None = None) -> list[str]:
-    """Give each parcel its records, in place, or raise every fault in every file. Returns notes."""
+def read_records(
+    parcels: Sequence[Parcel], files: RecordFiles, style: Style | None = None
+) -> tuple[dict[str, list[Listed]], list[str]]:
+    """Each file's records, and notes. Raises every fault in every file."""
     given = {name: path for name in _KINDS if (path := getattr(files, name))}
     places, faults, notes = defaultdict[str, list[int]](list), list[Fault](), list[str]()
     for place, parcel in enumerate(parcels if given else ()):
@@ -168,13 +182,23 @@ def attach_records(parcels: list[Parcel], files: RecordFiles, style: Style | Non
         read, columns = _KINDS[name]
         try:
             table = CheckedTable(path, [PARCEL_ID, UNIT, *columns], style, may_be_empty=True)
-            found[name] = _targets(table, list(read(table)), parcels, places)
+            found[name] = list(_listed(table, list(read(table)), parcels, places))
             faults += table.faults
             notes += table.notes()
         except InputError as error:
             faults += error.faults
     refuse(faults)
-    for name, targets in found.items():
+    return found, notes
+
+
+def attach_records(parcels: list[Parcel], files: RecordFiles, style: Style | None = None) -> list[str]:
+    """Give each parcel its records, in place, or raise every fault in every file. Returns notes."""
+    found, notes = read_records(parcels, files, style)
+    for name, listed in found.items():
+        targets = defaultdict[int, list[Any]](list)
+        for entry in listed:
+            for place in entry.places:
+                targets[place].append(entry.record)
         for place, records in targets.items():
             change: dict[str, Any] = {name: tuple(records)}
             parcels[place] = replace(parcels[place], **change)

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from outfall.billing.ids import id_key
-from outfall.billing.parcels import AccountShare, Development, Parcel
+from outfall.billing.parcels import AccountShare, Development, Parcel, Title
 from outfall.core.errors import Fault
 from outfall.formats.parcels.columns import LABEL_COLUMNS
 from outfall.formats.parcels.labels import LabelReader, Verdict
@@ -82,6 +82,20 @@ def _development(table: Table, faults: dict[int, str]) -> Sequence[Development |
     ]
 
 
+def _titles(table: Table) -> Sequence[Title | None]:
+    """A sale's date that cannot be read is left out: it is no reason to hold a bill."""
+    names = ("owner", "mailing_address", "legal_description")
+    if not any(name in table for name in names):
+        return [None] * len(table)
+    owners, streets, legals = (table.texts(n) if n in table else [None] * len(table) for n in names)
+    towns = zip(*(table.texts(f"mailing_{part}") for part in ("city", "state", "zip")), strict=True)
+    mailing = [
+        street and f"{street}\n{' '.join(filter(None, town))}".strip()
+        for street, town in zip(streets, towns, strict=True)
+    ]
+    return list(map(Title, owners, mailing, legals, table.dates("sale_date").values))
+
+
 def _units(verdict: Verdict, stated: Decimal | None, fault: Fault | None, gaps: dict[str, str]) -> int | None:
     if stated is not None and stated != int(stated):
         gaps["dwelling_units"] = f"{stated} is not a whole number. Correct it."
@@ -132,7 +146,7 @@ def read_rows(table: Table, mapping: Mapping) -> Rows:
     }
     plain = squeezed(table.found.get("class", "")) in ("class", "customerclass", "stormwaterclass")
     reader = LabelReader(mapping, plain)
-    rows = Rows([], meanings=reader.seen)
+    rows, titles = Rows([], meanings=reader.seen), _titles(table)
     for index, verdict in enumerate(_verdicts(table, reader)):
         gaps = {
             name: _reason(parsed.faults[index]) for name, parsed in areas.items() if index in parsed.faults
@@ -164,6 +178,7 @@ def read_rows(table: Table, mapping: Mapping) -> Rows:
                 accounts=(AccountShare(accounts[index]),) if accounts[index] else (),
                 gaps=gaps or None,
                 fault=faults.get(index, ""),
+                title=titles[index],
                 **sizes,
             )
         )

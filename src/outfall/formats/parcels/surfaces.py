@@ -111,7 +111,8 @@ def read_surfaces(
             reading.surfaces.append(SurfaceRead(layer.name, name, kind or "pervious", count))
             known += _names(parts, layer.name)
         reading.notes += layer.notes
-        surfaces.append(SurfaceLayer(layer.shapes, np.array([codes[parts] for parts in types]), layer.extent))
+        kinds = np.array([codes[parts] for parts in types])
+        surfaces.append(SurfaceLayer(layer.shapes, kinds, layer.extent, types))
     spelled = set(map(squeezed, known))
     for name in (name for name in (*choices.only, *choices.exclude) if squeezed(name) not in spelled):
         faults.append(Fault("", f"No surface has the type '{name}'.", did_you_mean(name, known)))

@@ -138,11 +138,16 @@ class Band(Schema):
 
 
 class CreditKind(Schema):
-    """With `storms_yr`, the band goes by the worst result among those storms."""
+    """With `storms_yr`, the band goes by the worst result among those storms.
+
+    `figure` says which of a practice's results the bands are for: by default its peaks where there are storms,
+    and else its removal of suspended solids.
+    """
 
     bands: tuple[Band, ...] = ()
     storms_yr: tuple[Count, ...] = ()
     max_pct: Share | None = None
+    figure: Literal["tss", "phosphorus", "peak"] | None = None
 
     @model_validator(mode="after")
     def _bands_rise(self) -> Self:

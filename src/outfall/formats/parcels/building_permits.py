@@ -1,0 +1,125 @@
+"""The building inspector's list of permits."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+
+from outfall.billing.ids import id_key
+from outfall.billing.parcels import USES, Development, Use
+from outfall.core.errors import Fault, did_you_mean, refuse
+from outfall.formats.checked_table import CheckedTable
+from outfall.formats.parcels.columns import DWELLING_UNITS, PARCEL_ID
+from outfall.formats.parcels.labels import in_plain_words
+from outfall.formats.parcels.parcel_ids import id_text, spreadsheet_damage
+from outfall.formats.tables import PERCENT, SQUARE_FEET, Column, Style
+
+LONGEST_ID, LARGEST_SQFT, MOST_UNITS = 60, 10**9, 10**5
+_VOID = re.compile(r"void|cancel|withdr|denied|revoked", re.IGNORECASE)
+_DATES = {
+    "issued": "issue date, date issued, issued date, issued on, permit date, approved, approval date",
+    "occupancy": "occupancy date, certificate of occupancy, occupancy certificate, co date, co issued, occupied",
+    "completion": "completion date, substantial completion, completed, date completed",
+    "final_inspection": "final inspection date, final date, finaled, date finaled, finaled date",
+    "halted": "halted date, work halted, halted on",
+}
+_COLUMNS = (
+    Column(
+        "permit", ("permit number", "permit no", "permit #", "permit id", "building permit"), required=True
+    ),
+    replace(PARCEL_ID, headings=[heading for heading in PARCEL_ID.headings if heading != "id"]),
+    Column("description", ("work", "work description", "description of work", "permit type", "work type")),
+    Column("class", ("use", "proposed use", "customer class", "stormwater class")),
+    DWELLING_UNITS,
+    # A bare "square feet" is floor area, which is not what covers the ground.
+    Column(
+        "added_sqft",
+        ("added impervious", "added impervious area", "impervious added", "new impervious", "footprint"),
+        units=SQUARE_FEET,
+        coarse=True,
+    ),
+    *(Column(name, headings.split(", ")) for name, headings in _DATES.items()),
+    Column("complete_pct", ("percent complete", "% complete", "pct complete"), units=PERCENT),
+    Column("status", ("permit status",)),
+)
+
+
+@dataclass(frozen=True)
+class BuildingPermit:
+    number: str
+    parcel_id: str
+    description: str
+    use: Use | None
+    dwelling_units: int | None
+    added_sqft: Decimal | None
+    issued: date | None
+    work: Development
+    void: bool
+
+
+def _ids(table: CheckedTable, name: str) -> list[str]:
+    table.words(name)
+    cells = table.table.cells(name)
+    for index, cell in enumerate(cells):
+        if damage := spreadsheet_damage(cell):
+            table.wrong(index, name, damage, "")
+        elif len(id_text(cell)) > LONGEST_ID:
+            table.wrong(index, name, f"It is over {LONGEST_ID} characters long.", "Check the column.")
+    return list(map(id_text, cells))
+
+
+def _use(table: CheckedTable, index: int, label: str, description: str) -> tuple[Use | None, int | None]:
+    """A description gives the class only of something new: a deck on a duplex makes no duplex."""
+    is_new = re.match(r"\s*new\b", description, re.IGNORECASE)
+    found = (
+        in_plain_words(label) if label else in_plain_words(description[is_new.end() :]) if is_new else None
+    )
+    use = next((use for use in USES if found and found.use == use), None)
+    if label and use is None:
+        table.wrong(index, "class", f"'{label}' is not a class.", did_you_mean(label, USES))
+    return use, found.units if found and use else None
+
+
+def read_building_permits(
+    path: Path, today: date, style: Style | None = None
+) -> tuple[list[BuildingPermit], set[str], list[str]]:
+    """The permits, the columns that the file has, and notes. Any fault refuses the whole file."""
+    table = CheckedTable(path, _COLUMNS, style)
+    numbers, parcels = _ids(table, "permit"), _ids(table, "parcel_id")
+    days = {name: table.days(name) for name in _DATES}
+    if not any(name in table.table for name in _DATES):
+        refuse([Fault(table.table.where, "It has no column of dates.", "Head one 'issued' or 'occupancy'.")])
+    descriptions, labels, statuses = map(table.words, ("description", "class", "status"))
+    units, areas = table.counts("dwelling_units"), table.amounts("added_sqft")
+    percents, first, permits = table.percents("complete_pct"), dict[str, int](), []
+    for index, number in enumerate(numbers):
+        if number and (earlier := first.setdefault(id_key(number), index)) != index:
+            table.wrong(index, "permit", f"It repeats row {table.table.rows[earlier]}.", "Keep one of them.")
+        own = {name: column[index] for name, column in days.items()}
+        for name, day in own.items():
+            if day and not date(1900, 1, 1) <= day <= today:
+                table.wrong(
+                    index, name, f"{day} is in the future, or too long ago.", "Give what has happened."
+                )
+            elif day and own["issued"] and day < own["issued"]:
+                table.wrong(index, name, f"{day} is before the permit was issued.", "Check both dates.")
+        for name, value, most in (
+            ("added_sqft", areas[index], LARGEST_SQFT),
+            ("dwelling_units", units[index], MOST_UNITS),
+        ):
+            if value and value > most:
+                table.wrong(index, name, f"{value} is far too large.", "Check it.")
+        use, implied = _use(table, index, labels[index], descriptions[index])
+        issued, count = own.pop("issued"), implied if units[index] is None else units[index]
+        work, void = Development(**own, complete_pct=percents[index]), bool(_VOID.search(statuses[index]))
+        permits.append(
+            BuildingPermit(
+                number, parcels[index], descriptions[index], use, count, areas[index], issued, work, void
+            )
+        )
+    refuse(table.faults)
+    read = ", ".join(
+        f"'{heading}' as {name.replace('_', ' ')}" for name, heading in table.table.found.items()
+    )
+    return permits, set(table.table.found), [f"Read {read}.", *table.notes()]
