@@ -8,7 +8,20 @@ from typing import Annotated
 import typer
 
 from outfall import __version__
-from outfall.cli import applies, covers, due, office, ordinance, rain, review, season, size, standing, storm
+from outfall.cli import (
+    applies,
+    convert,
+    covers,
+    due,
+    office,
+    ordinance,
+    rain,
+    review,
+    season,
+    size,
+    standing,
+    storm,
+)
 from outfall.cli.bill import bill
 from outfall.cli.diff import diff
 from outfall.cli.export import export
@@ -49,6 +62,7 @@ app.command()(size.size)
 app.command()(storm.storm)
 app.command()(season.season)
 app.command()(workbench)
+app.command()(convert.convert)
 app.command()(covers.covers)
 app.command()(due.due)
 app.command()(standing.standing)

@@ -7,7 +7,7 @@ import typer
 from outfall.cli import site_options
 from outfall.cli.options import AsJson, Exit, Pack, SiteFile
 from outfall.cli.output import emit, say, table
-from outfall.cli.site_options import DecisionsFile, RainFile, listing
+from outfall.cli.site_options import DecisionsFile, HydrographFile, RainFile, listing
 
 if TYPE_CHECKING:
     from outfall.plan_review.finding import Finding
@@ -69,6 +69,7 @@ def review(
     rain: RainFile = None,
     decisions: DecisionsFile = None,
     pdf: Annotated[Path | None, typer.Option(metavar="OUT", help="Write the report to this file.")] = None,
+    hydrographs: HydrographFile = None,
     details: Annotated[bool, typer.Option("--details", help="Explain every finding.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -89,10 +90,21 @@ def review(
 
         refuse_overwriting(pdf, site, rain, decisions, Path(pack))
         write_report(result, pdf)
+    if hydrographs:
+        from outfall.formats.hydrographs import from_review, write_hydrographs
+
+        refuse_overwriting(hydrographs, site, rain, decisions, Path(pack), pdf)
+        write_hydrographs(hydrographs, from_review(result))
     if as_json:
         emit(review_document(result))
     else:
         _show(result, details)
         if pdf:
             say(f"The report is in {pdf}.")
+        if hydrographs:
+            say(
+                f"The hydrographs are in {hydrographs}."
+                if result.plan.storm_runs
+                else "No storm had to be run."
+            )
     raise typer.Exit(_EXITS[result.outcome])

@@ -21,6 +21,9 @@ RainFile = Annotated[
     Path | None,
     typer.Option("--rain", metavar="FILE", help="Hourly rain. Default: the installed regulatory year."),
 ]
+HydrographFile = Annotated[
+    Path | None, typer.Option("--hydrographs", metavar="CSV", help="Write each node's flows and levels.")
+]
 DecisionsFile = Annotated[
     Path | None, typer.Option("--decisions", metavar="FILE", help="An official's decisions.")
 ]

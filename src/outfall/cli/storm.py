@@ -5,10 +5,8 @@ import typer
 
 from outfall.cli.options import AsJson, SiteFile
 from outfall.cli.output import emit, say, table
-from outfall.cli.site_options import faults_in, figure, listing, show_ledger
-from outfall.core.errors import Fault, InputError
-
-DEEPEST_IN = 100
+from outfall.cli.site_options import HydrographFile, faults_in, figure, listing, show_ledger
+from outfall.cli.storm_options import DISTRIBUTION_HELP, ReturnPeriod, check_inflows, chosen_storm
 
 
 def _show(condition: str, nodes: dict[str, Any], ledger: dict[str, Any]) -> None:
@@ -19,7 +17,9 @@ def _show(condition: str, nodes: dict[str, Any], ledger: dict[str, Any]) -> None
         check = figure(chart.get("peak_cfs")) and f"{chart['peak_cfs']:.2f} cfs"
         check = check or (figure(chart.get("storage_acft")) and f"{chart['storage_acft']:.3f} ac-ft")
         figures = [figure(node["peak_cfs"]), figure(node["peak_time_h"]), figure(node["volume_acft"], 3)]
-        level = figure(node.get("peak_elev_ft")) + " OVERTOPS" * node.get("overtopped", False)
+        level = figure(node.get("peak_elev_ft", node.get("peak_depth_ft"))) + " OVERTOPS" * node.get(
+            "overtopped", False
+        )
         rows.append(
             (
                 name,
@@ -46,30 +46,26 @@ def _show(condition: str, nodes: dict[str, Any], ledger: dict[str, Any]) -> None
 
 def storm(
     site: SiteFile,
-    distribution: Annotated[str, typer.Option(help="I, IA, II, III, MSE1 to MSE6, or a table of your own.")],
+    distribution: Annotated[str, typer.Option(help=DISTRIBUTION_HELP)],
     depth_in: Annotated[float, typer.Option(help="The storm's rain, in inches.")],
     smooth: Annotated[
         bool, typer.Option("--smooth", help="Smooth the rain, to come nearer to HydroCAD.")
     ] = False,
+    return_period_yr: ReturnPeriod = None,
+    hydrographs: HydrographFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Route one design storm through a site, before and after development."""
     from outfall import __version__
-    from outfall.formats.mass_curve import read_distribution
+    from outfall.core.text import refuse_overwriting
+    from outfall.formats.hydrographs import hydrographs_csv, write_hydrographs
     from outfall.formats.results import ledger_document, storm_nodes
     from outfall.formats.site_file import load_site
-    from outfall.hydrology.distributions import Storm, nrcs_distribution
     from outfall.hydrology.storm import run_storm
     from outfall.site.network import build_networks
 
-    if not 0 < depth_in <= DEEPEST_IN:
-        raise InputError(
-            Fault(
-                "--depth-in", f"{depth_in:g} is out of range.", f"Give inches, over 0 and up to {DEEPEST_IN}."
-            )
-        )
-    own = Path(distribution).suffix or Path(distribution).is_file()
-    curve = read_distribution(Path(distribution)) if own else nrcs_distribution(distribution)
+    chosen = chosen_storm(distribution, depth_in, smooth, return_period_yr)
+    curve = chosen.distribution
     model = load_site(site)
     with faults_in(site):
         networks, warnings = build_networks(model)
@@ -79,8 +75,10 @@ def storm(
         "smooth": smooth,
         "ledger": {},
     }
+    runs: dict[str, Any] = {}
     for name, network in networks.items():
-        result = run_storm(network, Storm(curve, depth_in, smooth), model.weighting)
+        check_inflows(network, chosen)
+        runs[name] = result = run_storm(network, chosen, model.weighting)
         document[name] = storm_nodes(network, result)
         document["ledger"][name] = ledger_document(result.ledger)
         for practice in result.overtopped:
@@ -93,6 +91,9 @@ def storm(
                 warnings.append(
                     f"{name}: '{node}' still holds {figures['remaining_acft']:.3f} ac-ft after 30 days."
                 )
+    if hydrographs:
+        refuse_overwriting(hydrographs, site, Path(distribution))
+        write_hydrographs(hydrographs, hydrographs_csv(runs))
     if as_json:
         emit({**document, "weighting": model.weighting, "warnings": warnings, "outfall_version": __version__})
         return
@@ -100,3 +101,5 @@ def storm(
     for name in networks:
         _show(name, document[name], document["ledger"][name])
     listing("Warnings", warnings)
+    if hydrographs:
+        say(f"\nThe hydrographs are in {hydrographs}.")

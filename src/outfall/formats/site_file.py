@@ -13,6 +13,7 @@ from outfall.core.plain import plain
 from outfall.core.schema import validate
 from outfall.core.text import read_text, write_text
 from outfall.core.units import SQFT_PER_ACRE
+from outfall.formats.toml_text import edited_toml, toml_text
 from outfall.plan_review.decisions import Decision, DecisionFile
 from outfall.plan_review.sizing.search import Change
 from outfall.site.model import Site, parse_site
@@ -33,10 +34,17 @@ def check_site_name(path: Path) -> None:
         )
 
 
-def _without_nulls(data: Any) -> Any:
-    if isinstance(data, dict):
-        return {key: _without_nulls(value) for key, value in data.items() if value is not None}
-    return [_without_nulls(item) for item in data] if isinstance(data, list) else data
+def site_text(site: dict[str, Any], as_json: bool = False) -> str:
+    """A site's plain data as the text of a file."""
+    return json.dumps(plain(site), indent=2) + "\n" if as_json else toml_text(site)
+
+
+def write_site(site: dict[str, Any], out: Path, source: Path | None = None) -> None:
+    """Write TOML or JSON, by the name. Sections that are as in a TOML `source` keep its comments and layout."""
+    check_site_name(out)
+    as_json = out.suffix.lower() == ".json"
+    old = read_text(source, structured.LIMIT_MB) if source and not as_json else "{"
+    write_text(out, site_text(site, as_json) if structured.is_json(old) else edited_toml(old, site))
 
 
 def write_changed(source: Path, out: Path, practice: str, changes: Iterable[Change]) -> None:
@@ -55,13 +63,8 @@ def write_changed(source: Path, out: Path, practice: str, changes: Iterable[Chan
             table[in_acres] = change.after / SQFT_PER_ACRE
         else:
             table[key] = int(change.after) if change.after.is_integer() else change.after
-    if out.suffix.lower() == ".json":
-        data = document.unwrap() if isinstance(document, tomlkit.TOMLDocument) else document
-        write_text(out, json.dumps(plain(data), indent=2) + "\n")
+    as_json = out.suffix.lower() == ".json"
+    if isinstance(document, tomlkit.TOMLDocument):
+        write_text(out, site_text(document.unwrap(), as_json) if as_json else tomlkit.dumps(document))
     else:
-        write_text(
-            out,
-            tomlkit.dumps(
-                document if isinstance(document, tomlkit.TOMLDocument) else _without_nulls(document)
-            ),
-        )
+        write_text(out, site_text(document, as_json))

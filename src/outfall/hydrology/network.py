@@ -117,6 +117,7 @@ class Network:
     discharge_points: tuple[str, ...]
     reaches: tuple[Reach, ...] = ()
     inflows: tuple[Inflow, ...] = ()
+    name: str = ""
 
     @property
     def nodes(self) -> tuple[Catchment | Inflow | Tank | Device | Reach, ...]:

@@ -50,7 +50,7 @@ class Builder:
             self.warnings.append(f"{self.name}: nothing drains to '{name}'. Check each `to` for a slip.")
         points = tuple(dict.fromkeys(to for to in receivers if to not in ids))
         reaches, inflows = map(self._reach, condition.reaches), map(_inflow, condition.inflows)
-        return Network(catchments, practices, points, tuple(reaches), tuple(inflows))
+        return Network(catchments, practices, points, tuple(reaches), tuple(inflows), self.name)
 
     def _reach(self, r: ReachEntry) -> Reach:
         if isinstance(r, Junction):

@@ -1,0 +1,41 @@
+"""Other programs' models: HydroCAD and WinTR-20 are read, and EPA SWMM is written."""
+
+import re
+from pathlib import Path
+
+from outfall.core.errors import Fault, InputError
+from outfall.core.text import MEGABYTE, decode, read_bytes
+from outfall.formats.models.hydrocad import read_hydrocad
+from outfall.formats.models.imported import Imported
+from outfall.formats.models.wintr20 import read_wintr20
+from outfall.formats.questions import Answers
+
+LIMIT_MB = 10
+__all__ = ["Imported", "load_model", "read_model"]
+
+
+def read_model(data: bytes, name: str, answers: Answers | None = None) -> Imported:
+    """A HydroCAD project or a WinTR-20 deck, told apart by what it holds. `name` is for messages."""
+    if len(data) > LIMIT_MB * MEGABYTE:
+        raise InputError(Fault(name, f"The file is over the limit of {LIMIT_MB} MB.", "Split it."))
+    text = decode(data, name)
+
+    def has(line: str) -> bool:
+        return re.search(rf"^[ \t]*{line}", text, re.MULTILINE | re.IGNORECASE) is not None
+
+    if has(r"\[HydroCAD\]"):
+        return read_hydrocad(text, name, answers or {})
+    if has("WinTR-20: *Version"):
+        return read_wintr20(text, name, answers or {})
+    if has(r"\[(OPTIONS|SUBCATCHMENTS|JUNCTIONS)\]"):
+        problem = "This is an EPA SWMM model, which Outfall writes but does not read."
+    elif text.strip():
+        problem = "It has neither HydroCAD's [HydroCAD] section nor WinTR-20's version line."
+    else:
+        problem = "The file is empty."
+    raise InputError(Fault(name, problem, "Give a HydroCAD project (.hcp) or a WinTR-20 input file (.inp)."))
+
+
+def load_model(path: str | Path, answers: Answers | None = None) -> Imported:
+    """Read a HydroCAD project or a WinTR-20 deck from a file."""
+    return read_model(read_bytes(Path(path), LIMIT_MB), str(path), answers)

@@ -1,0 +1,242 @@
+"""One condition of a site, in one storm, as an EPA SWMM 5 input file.
+
+Kinematic wave routing is chosen because, as in Outfall, no node then sees the level of the one below it.
+"""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from graphlib import TopologicalSorter
+from itertools import pairwise
+
+import numpy as np
+
+from outfall import __version__
+from outfall.core.errors import Fault, InputError
+from outfall.core.units import SQFT_PER_ACRE
+from outfall.formats.models.inp import InputFile, ascii_line, corners
+from outfall.formats.models.swmm_practices import Tanks
+from outfall.hydrology.covers import (
+    Weighting,
+    catchment_runoff_in,
+    credit_unconnected,
+    initial_abstraction_in,
+    weighted_cn,
+)
+from outfall.hydrology.distributions import Storm
+from outfall.hydrology.network import Catchment, Network, Reach, Tank
+from outfall.hydrology.reach import pool, pool_count
+from outfall.hydrology.storm import StormResult, run_storm
+from outfall.ordinance.keys.storms import WEIGHTING
+from outfall.plan_review.review import Review
+from outfall.site.model import Condition, ConditionName, Site
+from outfall.site.practices import Stored
+
+START = datetime(2000, 1, 1)
+ROUTING_STEP_S = 1
+AFTER_STORM_H = 24
+_RAIN_STEP_MIN = 6  # that of the NRCS tables
+_OVERLAND_N, _OVERLAND_SLOPE = 0.1, 0.01
+
+
+@dataclass(frozen=True)
+class SwmmInput:
+    """`names` has SWMM's name for each node. `notes` say where the file departs from the site."""
+
+    text: str
+    names: dict[str, str]
+    notes: tuple[str, ...]
+
+
+@dataclass
+class _Export:
+    condition: Condition
+    network: Network
+    run: StormResult
+    file: InputFile = field(default_factory=InputFile)
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        ids = [*(node.id for node in self.network.nodes), *self.network.discharge_points]
+        self.names = {name: self.file.name("node", name) for name in ids}
+        self.tanks = Tanks(self.file, lambda node: self._outfall(f"{node}-ground"), self.notes)
+
+    def _outfall(self, wanted: str) -> str:
+        self.file.add("OUTFALLS", name := self.file.name("node", wanted), 0, "FREE")
+        return name
+
+    def _junction(self, node: str, to: str) -> None:
+        """A dummy link passes its inflow on at once."""
+        self.file.add("JUNCTIONS", node, 0, 0, 0, 0, 0)
+        self.file.add("CONDUITS", link := self.file.name("link", node), node, to, 1, 0.01, 0, 0)
+        self.file.add("XSECTIONS", link, "DUMMY", 0, 0, 0, 0)
+
+    def given(self, name: str, to: str) -> None:
+        flow = self.run.nodes[name].outflow.flow_cfs
+        kept = corners(self.run.hours, flow, np.maximum(0.001 * flow, 1e-6 * flow.max() + 1e-12))
+        self._junction(self.names[name], self.names[to])
+        series = self.file.series(self.names[name], self.run.hours[kept], flow[kept])
+        self.file.add("INFLOWS", self.names[name], "FLOW", series)
+
+    def rain(self) -> None:
+        storm, step_h = self.run.storm, _RAIN_STEP_MIN / 60
+        hours = step_h * np.arange(math.ceil(storm.distribution.duration_h / step_h - 1e-9) + 1.0)
+        fallen = storm.depth_in * storm.distribution.fallen_by(hours)
+        series = self.file.series("storm", hours[:-1], np.diff(fallen))
+        self.file.add("RAINGAGES", "storm", "VOLUME", f"0:{_RAIN_STEP_MIN:02}", 1, "TIMESERIES", series)
+
+    def own_runoff(self, catchment: Catchment, weighting: Weighting) -> None:
+        """A subcatchment for each curve number, as wide as gives its Tc by the kinematic wave equation."""
+        node, storm, add = self.names[catchment.id], self.run.storm, self.file.add
+        self._junction(node, self.names[catchment.to])
+        areas: dict[float, float] = {}
+        for cover in credit_unconnected(catchment.covers):
+            cn = weighted_cn(catchment.covers) if weighting == "curve_number" else cover.cn
+            areas[cn] = areas.get(cn, 0) + cover.area_sqft
+        tc_h = catchment.tc_min / 60
+        hours = np.arange(0, storm.distribution.duration_h + tc_h, tc_h / 10, dtype=np.float64)
+        excess = catchment_runoff_in(
+            catchment.covers, storm.depth_in * storm.distribution.fallen_by(hours), weighting
+        )
+        rate_in_h = max(float((excess[10:] - excess[:-10]).max()) / tc_h, 0.01)
+        # Tc = 0.94 (nL)^0.6 / (i^0.4 s^0.3), in minutes
+        length_ft = (catchment.tc_min * rate_in_h**0.4 * _OVERLAND_SLOPE**0.3 / 0.94) ** (
+            1 / 0.6
+        ) / _OVERLAND_N
+        for cn, sqft in areas.items():
+            name, sealed = self.file.name("node", f"{node}-CN{cn:.0f}"), cn > 99
+            add(
+                "SUBCATCHMENTS",
+                name,
+                "storm",
+                node,
+                sqft / SQFT_PER_ACRE,
+                100 * sealed,
+                sqft / length_ft,
+                100 * _OVERLAND_SLOPE,
+                0,
+            )
+            add("SUBAREAS", name, _OVERLAND_N, _OVERLAND_N, 0, initial_abstraction_in(cn), 100, "OUTLET")
+            add("INFILTRATION", name, min(cn, 99), 0.5, 7)
+
+    def reach(self, reach: Reach) -> None:
+        """As pools, since a long conduit under SWMM's kinematic wave gains or loses over 1% of its water."""
+        node, to, result = self.names[reach.id], self.names[reach.to], self.run.nodes[reach.id]
+        if not reach.section or not result.inflow:
+            self._junction(node, to)
+        else:
+            count = pool_count(reach, reach.section, result.inflow.peak_cfs, float(self.run.hours[1]))
+            tank = pool(reach, reach.section, count)
+            nodes = [node, *(self.file.name("node", f"{node}-{n}") for n in range(2, count + 1)), to]
+            self.notes.append(
+                f"'{reach.id}' is {count} storage unit{'s' * (count > 1)}, draining at normal depth."
+            )
+            for here, below in pairwise(nodes):
+                self.tanks.add(tank, None, here, {"primary": below, "secondary": below})
+
+    def receivers(self) -> None:
+        stored = {p.id: p for p in self.condition.practices if isinstance(p, Stored)}
+        for node in self.network.upstream_first:
+            if isinstance(node, Reach):
+                self.reach(node)
+            elif isinstance(node, Tank):
+                onward = {"primary": self.names[node.to], "secondary": self.names[node.secondary_to]}
+                self.tanks.add(node, stored.get(node.id), self.names[node.id], onward)
+            else:
+                self._junction(self.names[node.id], self.names[node.to])
+        for point in self.network.discharge_points:  # an outfall may have only one link
+            self._junction(self.names[point], self._outfall(f"{self.names[point]}-outfall"))
+
+    def place(self) -> None:
+        """Each node to the right of all that feeds it, for SWMM's map."""
+        sections = ("CONDUITS", "ORIFICES", "WEIRS", "OUTLETS")
+        feeders: dict[str, set[str]] = {}
+        for _, start, end, *_ in (row for section in sections for row in self.file.rows[section]):
+            feeders.setdefault(end, set()).add(start)
+        columns: dict[str, int] = {}
+        heights = Counter[int]()
+        for node in TopologicalSorter(
+            {end: sorted(starts) for end, starts in feeders.items()}
+        ).static_order():
+            columns[node] = column = max((columns[f] + 1 for f in feeders.get(node, ())), default=0)
+            self.file.add("COORDINATES", node, 100 * column, -100 * heights[column])
+            heights[column] += 1
+
+    def options(self) -> None:
+        sources = [node for node in self.run.nodes.values() if node.kind in ("catchment", "inflow")]
+        flowing = self.run.hours[np.any([node.outflow.flow_cfs > 0 for node in sources], axis=0)]
+        last_h = float(flowing.max(initial=self.run.storm.distribution.duration_h))
+        end = START + timedelta(hours=math.ceil(last_h) + AFTER_STORM_H)
+        for option in (
+            ("FLOW_UNITS", "CFS"),
+            ("INFILTRATION", "CURVE_NUMBER"),
+            ("FLOW_ROUTING", "KINWAVE"),
+            ("LINK_OFFSETS", "DEPTH"),
+            ("START_DATE", f"{START:%m/%d/%Y}"),
+            ("START_TIME", "00:00:00"),
+            ("END_DATE", f"{end:%m/%d/%Y}"),
+            ("END_TIME", f"{end:%H:%M:%S}"),
+            ("REPORT_STEP", "00:01:00"),
+            ("WET_STEP", "00:00:10"),
+            ("DRY_STEP", "00:01:00"),
+            ("ROUTING_STEP", ROUTING_STEP_S),
+        ):
+            self.file.add("OPTIONS", *option)
+        for line in ("SUBCATCHMENTS ALL", "NODES ALL", "LINKS ALL"):
+            self.file.add("REPORT", line)
+
+
+def swmm_input(
+    site: Site, network: Network, storm: Storm, weighting: Weighting, own_runoff: bool = False
+) -> SwmmInput:
+    """`network` is one of the site's conditions. Its catchments enter as Outfall's hydrographs, so that both
+    engines route the same inflow; with `own_runoff`, SWMM works out the runoff too."""
+    name: ConditionName = "pre" if network.name == "pre" else "post"
+    run = run_storm(network, storm, weighting)
+    export = _Export(site.conditions[name], network, run)
+    years = f"{storm.return_period_yr}-year storm, " if storm.return_period_yr else ""
+    export.file.add("TITLE", f"Site: {ascii_line(site.project.name) or 'unnamed'}, {name}-development")
+    export.file.add("TITLE", f"Storm: {years}{storm.depth_in:g} in, {ascii_line(storm.distribution.name)}")
+    export.options()
+    if own_runoff and network.catchments:
+        export.rain()
+        export.notes.append(
+            "SWMM works out the runoff, by curve number and a nonlinear reservoir. It has no unit hydrograph, "
+            "so its peaks differ from Outfall's."
+        )
+    elif network.catchments:
+        export.notes.append(
+            "Each catchment is Outfall's own hydrograph, so SWMM checks the routing and not the runoff."
+        )
+    for catchment in network.catchments:
+        if own_runoff:
+            export.own_runoff(catchment, weighting)
+        else:
+            export.given(catchment.id, catchment.to)
+    for inflow in network.inflows:
+        export.given(inflow.id, inflow.to)
+    export.receivers()
+    export.place()
+    export.notes += [f"'{node}' has no hydrograph for this storm, and is dry." for node in run.left_out]
+    export.notes += [
+        f"'{node}' overtops. SWMM counts the excess as flooding and loses it, where Outfall passes it on."
+        for node in run.overtopped
+    ]
+    export.notes += [f"'{old}' is called {new}." for old, new in export.names.items() if old != new]
+    notes = tuple(dict.fromkeys(export.notes))
+    export.file.add("TITLE", f"Written by Outfall {__version__}.")
+    for note in notes:
+        export.file.add("TITLE", f";{ascii_line(note)}")
+    return SwmmInput(export.file.text(), export.names, notes)
+
+
+def from_review(review: Review, name: ConditionName, years: int, own_runoff: bool = False) -> SwmmInput:
+    """The condition as it was reviewed, in one of the pack's storms."""
+    plan = review.plan
+    if name not in plan.site.conditions:
+        raise InputError(
+            Fault(name, f"The site has no {name}-development condition.", f"Add [[{name}.catchments]].")
+        )
+    weighting = plan.rules.fresh()[WEIGHTING]
+    return swmm_input(plan.site, plan.network(name), plan.design_storms.storm(years), weighting, own_runoff)
