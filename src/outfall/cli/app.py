@@ -13,6 +13,7 @@ from outfall.cli import (
     convert,
     covers,
     due,
+    measure,
     office,
     ordinance,
     rain,
@@ -68,6 +69,7 @@ app.command()(due.due)
 app.command()(standing.standing)
 for command in office.COMMANDS:
     app.command()(command)
+app.add_typer(measure.commands, name="measure")
 app.add_typer(rain.commands, name="rain")
 app.add_typer(ordinance.commands, name="ordinance")
 

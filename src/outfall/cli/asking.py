@@ -54,13 +54,30 @@ def given_answers(flags: list[str] | None, file: Path | None) -> dict[str, objec
     return {**(structured.read(file) if file else {}), **{name.strip(): value for name, _, value in pairs}}
 
 
+def _is_laid_out(site: dict[str, Any]) -> bool:
+    """Whether it has tables, and lists of them, wherever an import or a measurement puts something."""
+    tables = [site.get(key, {}) for key in ("project", "pre", "post", "protective_areas")]
+    if not all(isinstance(table, dict) for table in tables):
+        return False
+    lists = [site.get("discharge_points", [])]
+    lists += [table.get(key, []) for table in tables[1:] for key in ("catchments", "unresolved", "waters")]
+    return all(
+        isinstance(items, list)
+        and all(isinstance(i, dict) and isinstance(i.get("touches", []), list) for i in items)
+        for items in lists
+    )
+
+
 def starting_site(path: Path | None) -> dict[str, Any]:
+    """A site to add to, which need not be complete yet."""
     from outfall.core import structured
     from outfall.site.model import parse_site
 
     if path is None:
         return {}
-    parse_site(data := structured.read(path), str(path))
+    data = structured.read(path)
+    if not _is_laid_out(data):
+        parse_site(data, str(path))  # which says what is wrong
     return data
 
 

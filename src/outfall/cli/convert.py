@@ -166,6 +166,7 @@ def convert(
             Fault(str(out), "The name does not say what to write.", "End it in .inp, .toml or .json.")
         )
     if not to_swmm:
+        load_site(source)
         write_site(asking.starting_site(source), out, source)
         emit({"file": out}) if as_json else say(f"Wrote {out}.")
         return

@@ -33,6 +33,7 @@ JSON_LIMIT_MB = 1_000
 MOST_FEATURES = 20_000_000
 _STARTS = {".gpkg": b"SQLite format 3", ".shp": b"\x00\x00\x27\x0a"}
 _FAILURES = (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, UnicodeError, ValueError)
+_SHAPES = ("shapes", "polygons or lines", "polygons")  # by `least`, the fewest dimensions that are read
 _SAVE_AGAIN = "Save it again as a GeoPackage, shapefile, file geodatabase, GeoJSON or TopoJSON."
 
 
@@ -65,7 +66,7 @@ def _json_bytes(path: Path, where: str) -> bytes:
     return text.encode("utf-8")
 
 
-def _polygon_layers(path: Path, where: str) -> list[_Source]:
+def _layers_of(path: Path, where: str, least: int) -> list[_Source]:
     suffix = path.suffix.lower()
     data = _json_bytes(path, where) if suffix in JSON_SUFFIXES else path
     if suffix in _STARTS:
@@ -85,20 +86,20 @@ def _polygon_layers(path: Path, where: str) -> list[_Source]:
     return [
         _Source(data, str(name), isinstance(data, bytes))
         for name, kind in pyogrio.list_layers(data)
-        if kind and not re.search("Point|Line", kind)
+        if kind and (0 if "Point" in kind else 1 if "Line" in kind else 2) >= least
     ]
 
 
-def _in_folder(folder: Path, where: str) -> list[_Source]:
+def _in_folder(folder: Path, where: str, least: int) -> list[_Source]:
     paths = sorted(
         path for path in folder.rglob("*") if path.suffix.lower() in MAP_SUFFIXES - {".zip", ".json"}
     )
     found = (path for path in paths if "__MACOSX" not in path.parts and not path.name.startswith("."))
-    return [source for path in found for source in _polygon_layers(path, f"{where}, {path.name}")]
+    return [source for path in found for source in _layers_of(path, f"{where}, {path.name}", least)]
 
 
 @contextmanager
-def _sources(path: Path) -> Iterator[list[_Source]]:
+def _sources(path: Path, least: int) -> Iterator[list[_Source]]:
     if not path.exists():
         raise InputError(Fault(str(path), "There is no such file.", "Check its name and folder."))
     suffix = path.suffix.lower()
@@ -109,11 +110,11 @@ def _sources(path: Path) -> Iterator[list[_Source]]:
                 with archives.opened(path) as archive, tempfile.TemporaryDirectory() as scratch:
                     bare = any(re.fullmatch(r"a\w{8}\.gdbtable", name) for name in archive.namelist())
                     archive.extractall(Path(scratch) / ("layers.gdb" if bare else "layers"))
-                    yield _in_folder(Path(scratch), str(path))
+                    yield _in_folder(Path(scratch), str(path), least)
             elif suffix in MAP_SUFFIXES:
-                yield _polygon_layers(path, str(path))
+                yield _layers_of(path, str(path), least)
             elif path.is_dir():
-                yield _in_folder(path, str(path))
+                yield _in_folder(path, str(path), least)
             else:
                 raise InputError(
                     Fault(str(path), "This is not a kind of map layer that is read.", _SAVE_AGAIN)
@@ -123,15 +124,21 @@ def _sources(path: Path) -> Iterator[list[_Source]]:
         raise InputError(Fault(str(path), f"The map cannot be read ({cause}).", _SAVE_AGAIN)) from None
 
 
-def _chosen(sources: Sequence[_Source], names: Sequence[str], path: Path, hint: str) -> list[_Source]:
+def _chosen(
+    sources: Sequence[_Source], names: Sequence[str], path: Path, hint: str, least: int
+) -> list[_Source]:
     known = {source.name.casefold(): source for source in sources}
     if not sources:
-        raise InputError(Fault(str(path), "It holds no layer of polygons.", _SAVE_AGAIN))
+        raise InputError(Fault(str(path), f"It holds no layer of {_SHAPES[least]}.", _SAVE_AGAIN))
     for name in names:
         if name.casefold() not in known:
             choices = [source.name for source in sources]
             raise InputError(
-                Fault(str(path), f"It has no polygon layer '{name}'.", did_you_mean(name, choices))
+                Fault(
+                    str(path),
+                    f"It has no {'polygon ' * (least == 2)}layer '{name}'.",
+                    did_you_mean(name, choices),
+                )
             )
     chosen = [source for name in names for source in sources if source.name.casefold() == name.casefold()]
     likely = [source for source in sources if len(sources) == 1 or re.search(hint, source.name.casefold())]
@@ -152,15 +159,16 @@ def crs_named(text: str, where: str) -> CRS:
         ) from None
 
 
-def _extent(wkb: Objects, where: str) -> Floats:
+def _extent(wkb: Objects, where: str, least: int) -> Floats:
     """The bounds of a sample spread through the layer, which is enough to tell where on earth it is."""
     present = wkb[np.not_equal(wkb, np.array(None))]
     shapes = shapely.from_wkb(present[:: len(present) // BATCH + 1], on_invalid="fix")
-    shapes = shapes[(shapely.get_dimensions(shapes) == 2) & np.isfinite(shapely.bounds(shapes)).all(axis=1)]
+    shapes = shapes[
+        (shapely.get_dimensions(shapes) >= least) & np.isfinite(shapely.bounds(shapes)).all(axis=1)
+    ]
     if not len(shapes):
-        raise InputError(
-            Fault(where, "The layer has no polygons.", "Give a layer of areas, not lines or points.")
-        )
+        mend = "Give a layer of areas, not lines or points." if least == 2 else "Give a layer that has some."
+        raise InputError(Fault(where, f"The layer has no {_SHAPES[least]}.", mend))
     extent: Floats = shapely.total_bounds(shapes)
     return extent
 
@@ -183,7 +191,11 @@ def _cells(values: Any) -> list[Cell]:
 
 
 def _read(
-    source: _Source, where: str, wanted: Callable[[Sequence[str]], Sequence[str]], given: CRS | None
+    source: _Source,
+    where: str,
+    wanted: Callable[[Sequence[str]], Sequence[str]],
+    given: CRS | None,
+    least: int,
 ) -> Layer:
     options: dict[str, Any] = {"DATE_AS_STRING": "YES"} if source.is_json else {}
     if not source.is_json or re.search(rb'"type"\s*:\s*"Topology"', bytes(source.data)):
@@ -202,7 +214,7 @@ def _read(
     fields = {
         str(name): _cells(column) for name, column in zip(meta["fields"], values, strict=True) if name in kept
     }
-    extent = _extent(np.array([], object) if wkb is None else wkb, where)
+    extent = _extent(np.array([], object) if wkb is None else wkb, where, least)
     crs, notes = crs_named(meta["crs"], where) if meta["crs"] else None, []
     in_degrees = bool((np.abs(extent) <= (180, 90, 180, 90)).all())
     unstated = crs is None or crs.geodetic_crs is None or crs.name.startswith("Undefined")
@@ -216,13 +228,20 @@ def _read(
 
 
 def read_layers(
-    name: str | Path, wanted: Callable[[Sequence[str]], Sequence[str]], hint: str, crs: CRS | None = None
+    name: str | Path,
+    wanted: Callable[[Sequence[str]], Sequence[str]],
+    hint: str,
+    crs: CRS | None = None,
+    lines: bool = False,
+    any_shape: bool = False,
 ) -> list[Layer]:
     """`wanted` picks the fields to keep. `hint` picks a layer by name where a file has several and none is
-    named. `crs` is for a layer that states none."""
+    named. `crs` is for a layer that states none. Polygons are read; with `lines`, lines too; with
+    `any_shape`, points as well."""
+    least = 0 if any_shape else 1 if lines else 2
     path, names = split_name(name)
-    with _sources(path) as sources:
+    with _sources(path, least) as sources:
         return [
-            _read(source, str(path) if len(sources) == 1 else f"{path}:{source.name}", wanted, crs)
-            for source in _chosen(sources, names, path, hint)
+            _read(source, str(path) if len(sources) == 1 else f"{path}:{source.name}", wanted, crs, least)
+            for source in _chosen(sources, names, path, hint, least)
         ]
