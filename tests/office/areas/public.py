@@ -1,6 +1,6 @@
 from tests.office.routes import table
 
-PAGES = table({"anyone": "health public"})
+PAGES = table({"anyone": "health public public-fees report-problem problem-reported"})
 UNSEEN = {"health"}
 
 

@@ -7,3 +7,5 @@ class Tally(models.Model):
     key = models.CharField(max_length=64, unique=True)
     ends_at = models.DateTimeField(db_index=True)
     count = models.PositiveIntegerField(default=0)
+
+    unexported = True

@@ -40,3 +40,9 @@ PENALTY_PCT = Key[Decimal](
 )
 
 REPORT_DUE = _day("reporting.annual_report.due", "the day on which last year's MS4 report is due")
+REPORTED_SITE_SQFT = Key[Decimal](
+    "reporting.annual_report.site_sqft",
+    Exact,
+    "sqft",
+    "land disturbed from which a site is in the MS4 program",
+)

@@ -1,0 +1,333 @@
+"""The report's numbers. Each is the count or sum of one list of records, so the two cannot disagree."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from functools import cached_property, partial
+from typing import Any
+
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
+
+from outfall.billing.arrears import KINDS as ROLL_KINDS
+from outfall.casework.events import PERMITS
+from outfall.office.arrears.models import Correction, Item
+from outfall.office.enforcement.models import Cost, Report
+from outfall.office.guarantees.models import Movement
+from outfall.office.municipality.models import municipality
+from outfall.office.municipality.pack import office_ordinance
+from outfall.office.permits.models import Case, Payment, live_entries
+from outfall.office.practices.models import Practice
+from outfall.office.reporting import listings
+from outfall.office.reporting.listings import Listing
+from outfall.office.reporting.models import LogEntry
+from outfall.office.utility.models import Adjustment, Dispute, Run
+from outfall.office.web.tags import dollars
+from outfall.ordinance.keys.arrears import REPORTED_SITE_SQFT
+
+Records = QuerySet[Any]
+STORMWATER = ("stormwater", "stormwater_plan")
+PROGRAMS = {
+    "erosion": ("Erosion control", ("erosion",)),
+    "stormwater": ("Stormwater permits and plans", STORMWATER),
+    "maintenance": ("Maintenance of practices", ("maintenance",)),
+}
+TOOLS = {
+    "verbal_warning": "Verbal warnings",
+    "warning": "Written warnings",
+    "violation_notice": "Notices of violation",
+    "stop_work": "Stop-work orders",
+    "suspended": "Permits suspended",
+    "revoked": "Permits revoked",
+    "referred": "Referrals to the attorney",
+    "court_order": "Court orders",
+    "forfeiture_imposed": "Forfeitures imposed",
+    "intent_notice": "Notices of intent to do the work",
+    "village_work": "Work done by the municipality",
+}
+POLLUTANTS = {"tss": "Suspended solids", "tp": "Phosphorus"}
+
+
+@dataclass(frozen=True)
+class Figure:
+    """With `amount`, it is the sum of that for each record. Its `unit` is "$" where the amounts are cents."""
+
+    key: str
+    label: str
+    listing: Listing
+    records: Records
+    amount: Callable[[Any], Any] | None = None
+    unit: str = ""
+
+    def amount_of(self, record: Any) -> Decimal:
+        found = Decimal(str(self.amount(record) or 0)) if self.amount else Decimal(1)
+        return found.scaleb(-2) if self.unit == "$" else found
+
+    @cached_property
+    def value(self) -> Decimal:
+        if self.amount is None:
+            return Decimal(self.records.count())
+        return sum(map(self.amount_of, self.records.all()), Decimal(0))
+
+    def worded(self, value: Decimal) -> str:
+        if self.unit == "$":
+            return dollars(int(value * 100))
+        places = 2 if self.unit in ("miles", "tons") else 1 if abs(value) < 1000 else 0
+        text = f"{value:,.{places}f}"
+        return text.rstrip("0").rstrip(".") if places else text
+
+    @property
+    def words(self) -> str:
+        return self.worded(self.value)
+
+    def in_order(self) -> Records:
+        related = self.records.select_related(*self.listing.related) if self.listing.related else self.records
+        return related.order_by(*self.listing.order, "pk")
+
+
+def _figure_of(name: str, practice: Practice) -> Any:
+    return practice.figures[name]
+
+
+class Figures:
+    """One calendar year's. Nothing is counted until a figure's value is asked for."""
+
+    def __init__(self, year: int) -> None:
+        self.year, self.first, self.last = year, date(year, 1, 1), date(year, 12, 31)
+        self.office = municipality()
+
+    def _entries(self, permits: tuple[str, ...], *kinds: str) -> Records:
+        return live_entries().filter(
+            kind__in=kinds, date__range=(self.first, self.last), case__permit__in=permits
+        )
+
+    def _count(self, key: str, label: str, permits: tuple[str, ...], *kinds: str, **more: Any) -> Figure:
+        return Figure(key, label, listings.ENTRIES, self._entries(permits, *kinds).filter(**more))
+
+    def _active_sites(self) -> Records:
+        """One case to a project: that of its erosion permit, where work began under one."""
+        entries = live_entries().filter(case=OuterRef("pk"))
+        starts = entries.filter(kind="work_started").order_by("date").values("date")[:1]
+        ended = entries.filter(kind__in=("stabilized", "final_inspection_passed"), date__lt=self.first)
+        begun = (
+            Case.objects.filter(permit__in=PERMITS)
+            .annotate(started=Subquery(starts))
+            .filter(started__lte=self.last)
+        )
+        beside = begun.filter(project=OuterRef("project"))
+        outranked = Exists(beside.filter(permit="erosion")) & ~Q(permit="erosion")
+        active = begun.exclude(Exists(ended)).exclude(outranked)
+        return active.exclude(Exists(active.filter(project=OuterRef("project"), pk__lt=OuterRef("pk"))))
+
+    def _by_size(self, key: str, cases: Records, path: str = "project") -> Iterator[Figure]:
+        least = self.office.has_pack and office_ordinance(self.office).on(self.last).optional(
+            REPORTED_SITE_SQFT
+        )
+        if least:
+            sizes = (
+                f"{path}__facts__{name}__gte" for name in ("disturbed_sqft", "common_plan_disturbed_sqft")
+            )
+            large = Q(*((size, float(least)) for size in sizes), _connector=Q.OR)
+            listing = listings.SITES if path == "project" else listings.ENTRIES
+            label = f"disturbing {least:,.0f} sq ft or more, alone or in a common plan"
+            what = "Active sites" if path == "project" else "Erosion control permits issued for sites"
+            yield Figure(f"{key}-large", f"{what} {label}", listing, cases.filter(large))
+
+    def construction(self) -> Iterator[Figure]:
+        sites, erosion, permits = self._active_sites(), ("erosion",), tuple(PERMITS)
+        yield Figure("sites", "Sites active in the year", listings.SITES, sites)
+        yield from self._by_size("sites", sites)
+        unmeasured = sites.filter(project__facts__disturbed_sqft__isnull=True)
+        yield Figure("sites-unmeasured", "Active sites with no area recorded", listings.SITES, unmeasured)
+        yield self._count("erosion-received", "Erosion control applications received", erosion, "received")
+        yield (issued := self._count("erosion-issued", "Erosion control permits issued", erosion, "issued"))
+        yield from self._by_size("erosion-issued", issued.records, "case__project")
+        ours = "Our inspections of construction sites"
+        yield self._count("site-inspections", ours, permits, "village_inspected")
+        yield self._count(
+            "site-inspections-failed",
+            f"{ours} that found work needed",
+            permits,
+            "village_inspected",
+            inspection__passed=False,
+        )
+        yield self._count("permittee-inspections", "Inspections logged by permittees", permits, "inspected")
+        yield self._count("stabilized", "Sites that reached final stabilization", erosion, "stabilized")
+
+    def _in_service(self) -> Records:
+        """At the year's end. One with no building date counts from when it entered the inventory."""
+        entered = live_entries().filter(case=OuterRef("upkeep"), kind="inventoried", date__lte=self.last)
+        there = Q(built_on__lte=self.last) | (Q(built_on=None) & Exists(entered))
+        return Practice.objects.filter(there).exclude(retired_on__lte=self.last)
+
+    def post_construction(self) -> Iterator[Figure]:
+        upkeep, serving = ("maintenance",), self._in_service()
+        yield self._count(
+            "stormwater-received", "Stormwater applications and plans received", STORMWATER, "received"
+        )
+        yield self._count(
+            "stormwater-approved", "Stormwater plans approved in writing", STORMWATER, "approved"
+        )
+        yield self._count("stormwater-issued", "Stormwater permits issued", STORMWATER, "issued")
+        yield self._count("finals-passed", "Final inspections passed", STORMWATER, "final_inspection_passed")
+        yield self._count("finals-failed", "Final inspections failed", STORMWATER, "final_inspection_failed")
+        built = Practice.objects.filter(built_on__range=(self.first, self.last))
+        yield Figure("practices-built", "Practices built", listings.PRACTICES, built)
+        for name, private in (("private", True), ("public", False)):
+            label = f"{name.capitalize()} practices in service at the year's end"
+            yield Figure(f"practices-{name}", label, listings.PRACTICES, serving.filter(private=private))
+            label = f"Our inspections of {name} practices"
+            yield self._count(
+                f"{name}-inspections", label, upkeep, "village_inspected", case__practice__private=private
+            )
+        yield self._count(
+            "owner-certifications", "Certifications by responsible parties", upkeep, "certified"
+        )
+        yield self._count("deficiencies", "Deficiencies found in practices", upkeep, "deficiency")
+        yield self._count("deficiencies-verified", "Corrections verified", upkeep, "deficiency_verified")
+
+    def enforcement(self) -> Iterator[tuple[str, list[Figure]]]:
+        """A row for each tool, with a figure for each program."""
+        during = (self.first, self.last)
+        # One draw may take from both parts of a guarantee.
+        draws = Movement.objects.filter(kind="draw", void_because="", on__range=during)
+        draws = draws.exclude(
+            Exists(draws.filter(case=OuterRef("case"), batch=OuterRef("batch"), pk__lt=OuterRef("pk")))
+        )
+        costs = Cost.objects.filter(billed_on__range=during, cancelled_because="")
+        tools: dict[str, tuple[str, Listing, Records]] = {
+            kind: (label, listings.ENTRIES, self._entries((*PERMITS, "maintenance"), kind))
+            for kind, label in TOOLS.items()
+        }
+        tools |= {
+            "draws": ("Draws on guarantees", listings.DRAWS, draws),
+            "costs": ("Costs billed", listings.COSTS, costs),
+        }
+        for kind, (label, listing, records) in tools.items():
+            summed: dict[str, Any] = (
+                {"amount": lambda cost: cost.cents, "unit": "$"} if kind == "costs" else {}
+            )
+            yield (
+                label,
+                [
+                    Figure(
+                        f"{program}-{kind}",
+                        f"{label}: {name.lower()}",
+                        listing,
+                        records.filter(case__permit__in=permits),
+                        **summed,
+                    )
+                    for program, (name, permits) in PROGRAMS.items()
+                ],
+            )
+
+    def _logged(self, kind: str, key: str, label: str, summing: str = "", **more: Any) -> Figure:
+        when = {} if "ended_on__range" in more else {"on__range": (self.first, self.last)}
+        entries = LogEntry.objects.filter(kind=kind, struck_out=False, **when, **more)
+        amount = (lambda entry: getattr(entry, summing)) if summing else None
+        return Figure(key, label, listings.LOG, entries, amount, summing if summing != "count" else "")
+
+    def illicit_discharges(self) -> Iterator[Figure]:
+        yield self._logged("screening", "screenings", "Outfall screenings")
+        yield self._logged(
+            "screening", "screenings-flowing", "Screenings that found dry-weather flow", flowing=True
+        )
+        yield self._logged(
+            "screening", "screenings-illicit", "Screenings with signs of an illicit discharge", illicit=True
+        )
+        yield self._logged("discharge", "discharges", "Suspected discharges investigated")
+        yield self._logged("discharge", "discharges-confirmed", "Illicit discharges confirmed", illicit=True)
+        ended = {"ended_on__range": (self.first, self.last), "illicit": True}
+        yield self._logged("discharge", "discharges-eliminated", "Illicit discharges eliminated", "", **ended)
+        found = LogEntry.objects.filter(kind="discharge", struck_out=False, illicit=True, on__lte=self.last)
+        label = "Illicit discharges not eliminated by the year's end"
+        yield Figure("discharges-open", label, listings.LOG, found.exclude(ended_on__lte=self.last))
+        start, end = (datetime(year, 1, 1, tzinfo=self.office.zone) for year in (self.year, self.year + 1))
+        reports = Report.objects.filter(received_at__gte=start, received_at__lt=end)
+        yield Figure("problems", "Problems of any kind reported by the public", listings.REPORTS, reports)
+
+    def prevention(self) -> Iterator[Figure]:
+        yield self._logged("sweeping", "swept-miles", "Curb miles swept", "miles")
+        yield self._logged("sweeping", "swept-tons", "Tons swept up", "tons")
+        yield self._logged("cleaning", "basins", "Catch basins cleaned", "count")
+        yield self._logged("cleaning", "basin-tons", "Tons taken from catch basins", "tons")
+        yield self._logged("training", "trained", "Staff attendances at training", "count")
+
+    def education(self) -> Iterator[Figure]:
+        yield self._logged("education", "education", "Education activities")
+        yield self._logged("education", "reached", "People reached", "count")
+        yield self._logged("involvement", "involvement", "Public meetings and volunteer events")
+        yield self._logged("involvement", "took-part", "People who took part", "count")
+
+    def inventory_loads(self) -> Iterator[Figure]:
+        """What each practice removes adds up. The loads that reach them do not, since some lie in series."""
+        serving = self._in_service()
+        for name, pollutant in POLLUTANTS.items():
+            field = f"{name}_removed_lb"
+            known = serving.filter(figures__has_key=field).exclude(**{f"figures__{field}": None})
+            label = f"{pollutant} removed by practices in the inventory (lb a year)"
+            yield Figure(
+                f"{name}-removed", label, listings.PRACTICES, known, partial(_figure_of, field), "lb"
+            )
+            label = f"Practices with no figure for {pollutant.lower()}, which add nothing"
+            yield Figure(
+                f"{name}-unknown", label, listings.PRACTICES, serving.exclude(pk__in=known.values("pk"))
+            )
+        doubtful = serving.filter(figures__provisional=True)
+        yield Figure(
+            "loads-provisional", "Practices whose figures are provisional", listings.PRACTICES, doubtful
+        )
+
+    def money(self) -> Iterator[Figure]:
+        """For the board, and only for those who may see billing."""
+        during = (self.first, self.last)
+
+        def cents(key: str, label: str, listing: Listing, records: Records, name: str = "cents") -> Figure:
+            return Figure(key, label, listing, records, lambda record: getattr(record, name), "$")
+
+        runs = Run.objects.filter(state="approved", first_day__range=during)
+        yield cents("billed", "Utility charges in approved runs", listings.RUNS, runs)
+        yield cents(
+            "adjusted",
+            "Later adjustments and refunds",
+            listings.ADJUSTMENTS,
+            Adjustment.objects.filter(on__range=during, struck_out=False),
+        )
+        yield Figure(
+            "disputes", "Bills disputed", listings.DISPUTES, Dispute.objects.filter(received_on__range=during)
+        )
+        yield cents(
+            "fees",
+            "Permit and other fees received",
+            listings.FEES,
+            Payment.objects.filter(state="confirmed", on__range=during),
+        )
+        taken_off = (
+            Correction.objects.filter(item=OuterRef("pk"))
+            .values("item")
+            .annotate(all=Sum("cents"))
+            .values("all")
+        )
+        items = Item.objects.filter(certification__year=self.year)
+        items = items.annotate(standing=F("cents") + F("added_cents") - Coalesce(Subquery(taken_off), 0))
+        for kind, name in ROLL_KINDS.items():
+            yield cents(
+                f"roll-{kind}",
+                f"To the tax roll: {name.lower()}",
+                listings.CERTIFIED,
+                items.filter(kind=kind),
+                "standing",
+            )
+
+    def for_the_board(self) -> Iterator[Figure]:
+        permits, every = tuple(PERMITS), (*PERMITS, "maintenance")
+        yield self._count("all-received", "Applications received", permits, "received")
+        yield self._count("all-issued", "Permits issued", permits, "issued")
+        yield self._count(
+            "all-inspections", "Our inspections of sites and practices", every, "village_inspected"
+        )
+        yield self._count("all-enforcement", "Warnings, orders and other enforcement steps", every, *TOOLS)
+        yield Figure(
+            "all-practices", "Practices in service at the year's end", listings.PRACTICES, self._in_service()
+        )

@@ -1,0 +1,207 @@
+"""The annual report and the board's summary, as tables that a page, a PDF and a workbook all show."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import ROUND_DOWN, Decimal
+from functools import cached_property
+
+from django.urls import reverse
+
+from outfall.office.arrears.tables import exact
+from outfall.office.municipality.models import Municipality
+from outfall.office.municipality.pack import office_ordinance
+from outfall.office.reporting.figures import POLLUTANTS, PROGRAMS, Figure, Figures
+from outfall.office.reporting.logs import BUDGET_COLUMNS, MEASURES, NARRATIVE
+from outfall.office.reporting.models import Filing, Modelled, written_for
+from outfall.office.web.tags import dollars
+from outfall.ordinance.keys.arrears import REPORT_DUE
+
+NOT_THE_FORM = (
+    "These figures are for the state's annual MS4 report. This is not the state's form, nor its layout."
+)
+_FOR_THE_BOARD = ("sites", "problems", "discharges-confirmed", "swept-miles")
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`key` names a figure that has records. One without was typed in, and `url` opens what was typed."""
+
+    words: str
+    value: Decimal | None = None
+    url: str = ""
+    key: str = ""
+
+
+BLANK = Cell("Not entered")
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    headings: Sequence[str]
+    rows: Sequence[tuple[str, Sequence[Cell]]]
+    notes: Sequence[str] = field(default=())
+
+
+def due_on(office: Municipality, year: int) -> date | None:
+    day = office_ordinance(office).on(date(year + 1, 1, 1)).optional(REPORT_DUE) if office.has_pack else None
+    return day.of(year + 1) if day else None
+
+
+def _load(value: Decimal | None, url: str, unit: str = "") -> Cell:
+    if value is None:
+        return BLANK
+    return Cell(f"{value:,.1f}{unit}" if unit or value < 1000 else f"{value:,.0f}", value, url)
+
+
+class AnnualReport:
+    def __init__(self, year: int) -> None:
+        self.year, self.counted, self.written = year, Figures(year), written_for(year)
+        self.office = self.counted.office
+        self.modelled = Modelled.objects.filter(year__lte=year).order_by("year").last()
+
+    @cached_property
+    def _lists(self) -> dict[str, list[Figure]]:
+        counted = self.counted
+        return {
+            "Construction sites": list(counted.construction()),
+            "Post-construction": list(counted.post_construction()),
+            "Illicit discharges and reports": list(counted.illicit_discharges()),
+            "Pollution prevention": list(counted.prevention()),
+            "Education and involvement": list(counted.education()),
+        }
+
+    @cached_property
+    def _enforcement(self) -> list[tuple[str, list[Figure]]]:
+        return list(self.counted.enforcement())
+
+    @cached_property
+    def figures(self) -> dict[str, Figure]:
+        groups = (
+            *self._lists.values(),
+            *(row for _, row in self._enforcement),
+            self.counted.inventory_loads(),
+        )
+        return {figure.key: figure for group in groups for figure in group}
+
+    @cached_property
+    def board_figures(self) -> dict[str, Figure]:
+        return {figure.key: figure for figure in (*self.counted.money(), *self.counted.for_the_board())}
+
+    @property
+    def caveat(self) -> str:
+        today = self.office.today()
+        return f"The year is not over: these figures run through {today:%B} {today.day}." * (
+            today.year == self.year
+        )
+
+    def cell(self, figure: Figure) -> Cell:
+        return Cell(
+            figure.words, figure.value, reverse("report-records", args=[self.year, figure.key]), figure.key
+        )
+
+    def _plain(self, title: str, figures: Iterable[Figure]) -> Section:
+        return Section(title, ("Figure", str(self.year)), [(f.label, [self.cell(f)]) for f in figures])
+
+    def _modelled(self, name: str) -> list[Cell]:
+        """With no controls, with them, removed, and the reduction."""
+        before, after = (getattr(self.modelled, f"{name}_{when}_lb", None) for when in ("before", "after"))
+        if not (self.modelled and before and after is not None):
+            return [BLANK] * 4
+        url, percent = reverse("report-model", args=[self.modelled.year]), 100 * (before - after) / before
+        loads = (_load(value, url) for value in (before, after, before - after))
+        # Rounded down, so that 19.96% is never reported as 20%.
+        return [*loads, _load(percent.quantize(Decimal("0.1"), ROUND_DOWN), url, "%")]
+
+    def _pollutants(self) -> Section:
+        loads = ("load with no controls", "load with controls", "removed")
+        labels = [*(f"Model: {load} (lb a year)" for load in loads), "Model: reduction"]
+        columns = [self._modelled(name) for name in POLLUTANTS]
+        rows: list[tuple[str, Sequence[Cell]]] = list(zip(labels, zip(*columns, strict=True), strict=True))
+        for part, label in (
+            ("removed", "Inventory: removed (lb a year)"),
+            ("unknown", "Inventory: practices with no figure"),
+        ):
+            rows.append((label, [self.cell(self.figures[f"{name}-{part}"]) for name in POLLUTANTS]))
+        model, provisional = self.modelled, self.figures["loads-provisional"]
+        rows.append(
+            ("Inventory: practices with provisional figures", [self.cell(provisional)] * len(POLLUTANTS))
+        )
+        notes = [
+            f"The model is {model.program}, run by {model.author} on {model.run_on} for {model.year}. "
+            "Outfall has not checked it."
+            if model
+            else "No consultant's figures have been entered.",
+            "The inventory's figure adds up what each practice's plan review found that it removes, whatever its "
+            "condition now. It leaves out sweeping and practices with no figure, so it is not a "
+            "village-wide reduction.",
+        ]
+        return Section("Pollutants", ("Figure", *POLLUTANTS.values()), rows, notes)
+
+    def _budget_cell(self, column: str, *measures: str) -> Cell:
+        known = [cents for m in measures if (cents := self.written.budget.get(f"{m} {column}")) is not None]
+        return (
+            Cell(dollars(sum(known)), exact(sum(known)), reverse("report-budget", args=[self.year]))
+            if known
+            else BLANK
+        )
+
+    def _budget(self) -> Section:
+        rows = [
+            (label, [self._budget_cell(column, name) for column in BUDGET_COLUMNS])
+            for name, label in MEASURES.items()
+        ]
+        rows = [row for row in rows if set(row[1]) != {BLANK}]
+        rows.append(("Total", [self._budget_cell(column, *MEASURES) for column in BUDGET_COLUMNS]))
+        return Section(
+            "Budget",
+            ("Measure", f"Spent {self.year}", f"Budget {self.year}", f"Budget {self.year + 1}"),
+            rows,
+        )
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        plain = [self._plain(title, figures) for title, figures in self._lists.items()]
+        tools = [(label, list(map(self.cell, row))) for label, row in self._enforcement]
+        enforcement = Section("Enforcement", ("Step", *(name for name, _ in PROGRAMS.values())), tools)
+        return [*plain[:2], enforcement, *plain[2:], self._pollutants(), self._budget()]
+
+    @property
+    def narrative(self) -> list[tuple[str, str]]:
+        return [(label, self.written.narrative.get(topic, "")) for topic, label in NARRATIVE.items()]
+
+    def changed_since(self, filing: Filing) -> Iterator[tuple[Figure, str]]:
+        """Each figure that late entries or corrections have moved, with what was filed."""
+        for key, figure in self.figures.items():
+            if key in filing.figures and Decimal(filing.figures[key]) != figure.value:
+                yield figure, figure.worded(Decimal(filing.figures[key]))
+
+    def _board_column(self) -> dict[str, dict[str, Cell]]:
+        money = [self.board_figures[figure.key] for figure in self.counted.money()]
+        work = [f for f in self.board_figures.values() if f.key.startswith("all-")] + [
+            self.figures[key] for key in _FOR_THE_BOARD
+        ]
+        budget = {
+            f"Program {what}": self._budget_cell(column, *MEASURES)
+            for column, what in (("spent", "spending"), ("budget", "budget"))
+        }
+        model = {
+            f"{label} reduction, by the consultant's model": self._modelled(name)[-1]
+            for name, label in POLLUTANTS.items()
+        }
+        return {
+            "Money": {figure.label: self.cell(figure) for figure in money} | budget,
+            "The year's work": {figure.label: self.cell(figure) for figure in work} | model,
+        }
+
+    def for_the_board(self) -> list[Section]:
+        now, before = self._board_column(), AnnualReport(self.year - 1)._board_column()
+        return [
+            Section(
+                title,
+                ("Figure", str(self.year), str(self.year - 1)),
+                [(label, [cell, before[title][label]]) for label, cell in cells.items()],
+            )
+            for title, cells in now.items()
+        ]

@@ -1,0 +1,26 @@
+from outfall.office.reporting.models import LogEntry
+from tests.office.routes import STAFF, table
+
+PAGES = table(
+    {
+        STAFF: "reports annual-report report-pdf report-workbook report-records report-budget report-model "
+        "report-model-file report-filed log log-add log-entry log-file",
+        "director clerk": "board-summary board-pdf",
+        "director": "report-narrative report-file",
+        "administrator director": "full-export",
+    }
+)
+MAY_BE_ABSENT = {"report-model-file", "report-filed", "log-file"}
+UNSEEN = {"report-pdf", "report-workbook", "board-pdf", *MAY_BE_ABSENT}
+
+
+def parts():
+    entry = LogEntry.objects.filter(kind="discharge").latest("on")
+    return {
+        "year": 2026,
+        "key": "sites",
+        "kind": "screening",
+        "log_entry_id": entry.pk,
+        "filing_id": 1,
+        "part": "pdf",
+    }
