@@ -24,8 +24,7 @@ _STAYED = (
 
 def appealed(case: Case, event: Event) -> None:
     """Its value is its number, the decision's event, and that decision's day if it is not the latest."""
-    if case.status == "none":
-        case.must_be()
+    case.must_have_begun()
     enforcement.power(case, keys.BOARDS, event.date, "hear an appeal")
     number, rest = new_number(event, case.appeals, "an appeal")
     decision, _, dated = rest.partition(" ")

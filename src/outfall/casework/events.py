@@ -86,6 +86,12 @@ EVENTS = {
     "certified": "Certified by the responsible party",
     "party_changed": "Responsible party changed",
     "retired": "Taken out of the inventory",
+    "certification_requested": "Certification asked for",
+    "placard_issued": "Site placard issued",
+    "agreement_recorded": "Maintenance agreement recorded",
+    "guarantee_deposited": "Guarantee deposited",
+    "guarantee_drawn": "Guarantee drawn on",
+    "guarantee_released": "Guarantee released",
     "corrected": "Correction",
 }
 

@@ -60,6 +60,10 @@ def results_notice(case: Case, event: Event) -> None:
     case.orders["results_notice"] = event.date
 
 
+def certification_requested(case: Case, event: Event) -> None:
+    case.must_be("active")
+
+
 def certified(case: Case, event: Event) -> None:
     case.must_be("active")
     case.discharge(event.date, "certification")
@@ -91,5 +95,5 @@ def must_have_failed_to_correct(case: Case, day: date) -> None:
 
 HANDLERS: dict[str, Callable[[Case, Event], None]] = {
     handler.__name__: handler
-    for handler in (inventoried, scheduled, results_notice, certified, party_changed, retired)
+    for handler in (inventoried, scheduled, results_notice, certification_requested, certified, party_changed, retired)
 }

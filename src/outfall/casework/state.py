@@ -250,6 +250,10 @@ class Case:
         """Drop duties that no longer bind."""
         self.drop(day, self.outstanding(*ids))
 
+    def must_have_begun(self) -> None:
+        if self.status == "none":
+            self.must_be()
+
     def must_be_open(self) -> None:
         if self.status in ("none", "closed", "withdrawn"):
             self.must_be()
