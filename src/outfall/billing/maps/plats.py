@@ -15,6 +15,7 @@ from outfall.billing.maps.overlay import SurfaceLayer
 from outfall.billing.maps.shapes import Objects, Shapes, cleaned, in_small_parts, polygonal
 
 GeoJson = dict[str, Any]
+Piece = tuple[str, str, Any]  # a surface's type, its kind and its shape
 DEGREES = CRS.from_epsg(4326)
 PLACES = 8  # about a millimetre
 WHOLE_VERTICES = 1_000  # a longer surface, such as a street, is cut up before it is clipped to lots
@@ -51,9 +52,9 @@ def shape_of(found: GeoJson) -> Any:
     return shape if shape.is_valid else shapely.make_valid(shape, method="structure", keep_collapsed=False)
 
 
-def surfaces_on(lots: Objects, layers: Sequence[SurfaceLayer]) -> dict[int, list[dict[str, Any]]]:
+def pieces_on(lots: Objects, layers: Sequence[SurfaceLayer]) -> dict[int, list[Piece]]:
     """For each lot's place, the parts of the surfaces that count, and of any right-of-way, that lie in it."""
-    found, tree = defaultdict[int, list[dict[str, Any]]](list), shapely.STRtree(lots)
+    found, tree = defaultdict[int, list[Piece]](list), shapely.STRtree(lots)
     for layer in layers:
         parts, source = in_small_parts(cleaned(layer.shapes, DEGREES), WHOLE_VERTICES)
         counted = np.flatnonzero(layer.kinds[source] != Kind.PERVIOUS)
@@ -62,14 +63,12 @@ def surfaces_on(lots: Objects, layers: Sequence[SurfaceLayer]) -> dict[int, list
         pieces = shapes[surface]
         crossing = ~shapely.contains(lots[lot], pieces)
         pieces[crossing] = polygonal(shapely.intersection(pieces[crossing], lots[lot[crossing]]))
-        for place, feature, shape in zip(
-            lot.tolist(), source[surface].tolist(), geojson(pieces), strict=True
-        ):
-            if shape:
-                name = " / ".join(layer.types[feature]) if layer.types else "Right-of-way"
-                found[place].append(
-                    {"type": name, "kind": Kind(layer.kinds[feature]).name.lower(), "shape": shape}
-                )
+        names = {parts: " / ".join(parts) for parts in set(layer.types)}
+        kinds = {kind.value: kind.name.lower() for kind in Kind}
+        for place, feature, piece in zip(lot.tolist(), source[surface].tolist(), pieces, strict=True):
+            if piece is not None:
+                name = names[layer.types[feature]] if layer.types else "Right-of-way"
+                found[place].append((name, kinds[layer.kinds[feature]], piece))
     return found
 
 

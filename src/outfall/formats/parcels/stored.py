@@ -44,6 +44,7 @@ def data_of(item: Parcel | Line | Held) -> Data:
         name: plain(value)
         for name, default in _DEFAULTS[type(item)].items()
         if (value := getattr(item, name)) != default
+        or name == "net_eru"  # 0.0 equals 0, and prints otherwise
     }
 
 

@@ -68,6 +68,7 @@ class Credit(OnParcel):
 
     state = models.CharField(max_length=10, db_index=True)
     kind = models.CharField(max_length=100, blank=True)
+    practice = models.ForeignKey("practices.Practice", models.PROTECT, null=True, related_name="credits")
     credit_pct = models.DecimalField(max_digits=9, decimal_places=6, null=True)
     results = models.JSONField(default=list)
     start = models.DateField(null=True)
@@ -79,5 +80,6 @@ class Credit(OnParcel):
     received_on = models.DateField(null=True)
     reasons = models.TextField(blank=True)
     suspended_from = models.DateField(null=True)
+    granted_until = models.DateField(null=True)  # what `until` was before a suspension
     reinstated = models.BooleanField(default=False)
     kept_despite = models.CharField(max_length=40, blank=True)  # the practice's condition that was excused

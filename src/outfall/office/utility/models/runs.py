@@ -46,6 +46,7 @@ class Bill(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="bills")
     parcel = models.ForeignKey(Parcel, models.PROTECT, null=True, related_name="bills")
     number = models.CharField(max_length=60)
+    family = models.CharField(max_length=60, blank=True)
     customer_class = models.CharField(max_length=30, blank=True)
     cents = models.BigIntegerField()
     eru = models.DecimalField(max_digits=15, decimal_places=4)
@@ -56,7 +57,7 @@ class Bill(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("run", "parcel"), name="one_bill_a_parcel"),)
-        indexes = (models.Index(fields=("run", "number")), models.Index(fields=("run", "held")))
+        indexes = tuple(models.Index(fields=("run", name)) for name in ("number", "held", "family"))
 
 
 class RunChange(models.Model):

@@ -1,0 +1,67 @@
+"""What the utility has to do."""
+
+from datetime import date
+
+from django.db.models import Count
+from django.urls import reverse
+
+from outfall.office.municipality.models import municipality
+from outfall.office.utility import credits, runs
+from outfall.office.utility.books import Books
+from outfall.office.utility.models import Credit, Difference, Dispute, Import, Proposal, Run
+from outfall.office.web.agenda import Item
+
+BILLERS, DIRECTOR = ("director", "clerk"), ("director",)
+
+
+def _disputes() -> list[Item]:
+    found = Dispute.objects.select_related("parcel").defer("parcel__outline")
+    waiting = found.filter(decided_on=None) | found.filter(appealed_on__isnull=False, appeal_decided_on=None)
+    return [
+        Item(
+            None if dispute.appealed_on else dispute.due_on,
+            "Record the decision on an appealed bill" if dispute.appealed_on else "Decide a disputed bill",
+            f"{dispute.label}, parcel {dispute.parcel}",
+            reverse("dispute", args=[dispute.pk]),
+            BILLERS,
+        )
+        for dispute in waiting
+    ]
+
+
+def _counted(count: int, what: str, route: str, roles: tuple[str, ...]) -> list[Item]:
+    return [Item(None, what, f"{count:,} waiting", reverse(route), roles)] if count else []
+
+
+def items(today: date) -> list[Item]:
+    if not municipality().has_pack or (books := Books(today)).rules.lacks("utility"):
+        return []
+    found = _disputes()
+    for risk in credits.at_risk(books.rules):
+        what = f"Suspend or keep a credit: {risk.condition.words.lower()}"
+        where = f"{risk.credit.practice}, parcel {risk.credit.parcel}"
+        found.append(Item(None, what, where, reverse("credit", args=[risk.credit.pk]), DIRECTOR))
+    states = dict(
+        Proposal.objects.filter(state__in=("open", "flagged")).values_list("state").annotate(Count("pk"))
+    )
+    found += _counted(states.get("open", 0), "Approve changes to bills", "proposals", DIRECTOR)
+    found += _counted(states.get("flagged", 0), "Look at flagged permits and parcels", "proposals", BILLERS)
+    applied = Credit.objects.filter(state="applied", struck_out=False).count()
+    found += _counted(applied, "Decide applications for credits", "credits", DIRECTOR)
+    found += _counted(
+        Import.objects.filter(state="previewed").count(), "Apply or discard an import", "imports", BILLERS
+    )
+    unsettled = Difference.objects.filter(settled="", comparison__state="done").exclude(kind="held")
+    for key, count in unsettled.values_list("comparison").annotate(Count("pk")).order_by("comparison"):
+        what = "Settle differences in what was billed"
+        found.append(Item(None, what, f"{count:,} waiting", reverse("comparison", args=[key]), BILLERS))
+    if books.approved:
+        first, last = runs.next_period(books)
+        draft = Run.objects.filter(state="draft", first_day=first).first()
+        if draft or last < today:
+            address = reverse("run", args=[draft.pk]) if draft else reverse("new-run")
+            period = Run(first_day=first, last_day=last).period
+            found.append(
+                Item(None, "Approve the draft run" if draft else "Bill the period", period, address, BILLERS)
+            )
+    return found

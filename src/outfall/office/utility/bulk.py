@@ -1,0 +1,97 @@
+"""Many rows in one statement. The values are prepared first, so that the write lock is held only to run it.
+
+`bulk_create` is several times slower, and `bulk_update` far more.
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection, connections, models
+
+from outfall.office.parcels.models import Parcel
+
+T = TypeVar("T")
+BATCH = 2_000
+NUMBER = "parcel_number!"  # in place of `parcel_id`, for a parcel that has no key yet
+
+
+def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
+    left = iter(items)
+    while batch := list(islice(left, size)):
+        yield batch
+
+
+def storable(data: Any) -> Any:
+    """Plain data without NUL characters, which PostgreSQL refuses."""
+    text = json.dumps(data)
+    if "\\u0000" not in text:
+        return data
+    return json.loads("\\\\".join(part.replace("\\u0000", "") for part in text.split("\\\\")))
+
+
+@dataclass(frozen=True)
+class Statement:
+    sql: str
+    values: Sequence[Sequence[Any]]
+
+    def run(self) -> None:
+        if self.values:
+            with connection.cursor() as cursor:
+                cursor.executemany(self.sql, self.values)
+
+
+def _quoted(name: str | None) -> str:
+    return connection.ops.quote_name(name or "")
+
+
+def _prepared(fields: Sequence[Any], row: Mapping[str, Any], database: Any) -> list[Any]:
+    return [
+        field.get_db_prep_save(row[field.attname] if field.attname in row else field.get_default(), database)
+        for field in fields
+    ]
+
+
+def inserting(
+    model: type[models.Model], rows: Iterable[Mapping[str, Any]], by_number: bool = False
+) -> Statement:
+    """With `by_number`, each row names its parcel by its number, under NUMBER."""
+    database = connections["default"]
+    fields = [f for f in model._meta.concrete_fields if f is not model._meta.auto_field]
+    fields = [f for f in fields if not (by_number and f.name == "parcel")]
+    columns, marks = [f.column for f in fields], ["%s"] * len(fields)
+    if by_number:
+        columns.append("parcel_id")
+        marks.append(f"(SELECT id FROM {_quoted(Parcel._meta.db_table)} WHERE parcel_id = %s)")
+    values = [_prepared(fields, row, database) + ([row[NUMBER]] if by_number else []) for row in rows]
+    names = ", ".join(map(_quoted, columns))
+    return Statement(
+        f"INSERT INTO {_quoted(model._meta.db_table)} ({names}) VALUES ({', '.join(marks)})", values
+    )
+
+
+def updating(model: type[models.Model], rows: Iterable[tuple[int, Mapping[str, Any]]]) -> list[Statement]:
+    """Each row is a key and its new values. A model that has versions gets a new one."""
+    database, meta = connections["default"], model._meta
+    known = {field.attname: field for field in meta.concrete_fields}
+    alike: dict[tuple[str, ...], list[list[Any]]] = {}
+    for key, row in rows:
+        alike.setdefault(tuple(row), []).append(
+            [*_prepared([known[name] for name in row], row, database), key]
+        )
+    statements = []
+    for names, values in alike.items():
+        sets = [f"{_quoted(known[name].column)} = %s" for name in names]
+        sets += ["version = version + 1"] * ("version" in known)
+        where = f"{_quoted(meta.pk.column)} = %s"
+        if sets:
+            sql = f"UPDATE {_quoted(meta.db_table)} SET {', '.join(sets)} WHERE {where}"
+            statements.append(Statement(sql, values))
+    return statements
+
+
+def deleting(model: type[models.Model], keys: Iterable[int]) -> Statement:
+    sql = f"DELETE FROM {_quoted(model._meta.db_table)} WHERE {_quoted(model._meta.pk.column)} = %s"
+    return Statement(sql, [[key] for key in keys])

@@ -1,0 +1,199 @@
+"""Credits: applied for on a practice, granted from its review's figures, and suspended when it fails."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from decimal import ROUND_FLOOR, Decimal
+
+from django.db.models import QuerySet
+
+from outfall.billing.parcels import ONE_DAY, months_after
+from outfall.billing.roll import Held
+from outfall.formats.parcels.stored import Data
+from outfall.office.mail.outbox import queue
+from outfall.office.parcels.models import Parcel
+from outfall.office.people.models import User
+from outfall.office.permits.case_file import files_of
+from outfall.office.practices.condition import Condition, condition_in, condition_of
+from outfall.office.practices.models import Practice
+from outfall.office.records.audit import record
+from outfall.office.utility import wording
+from outfall.office.utility.books import Books, Entry, WhatIf, in_force, lines_in
+from outfall.office.utility.models import Credit
+from outfall.office.web.forms import refusal
+from outfall.ordinance.keys import utility
+from outfall.ordinance.keys.utility import CreditKind
+from outfall.ordinance.rules import Rules
+
+NOT_OFFERED = "The municipality's rules offer no credits. The director can set their cap under Settings."
+AT_RISK = ("failed", "overdue", "retired")
+_FIGURES = {
+    "tss": "suspended solids removed",
+    "phosphorus": "phosphorus removed",
+    "peak": "peak flow reduced",
+}
+
+
+def offered(rules: Rules) -> bool:
+    return not rules.lacks("utility") and rules.optional(utility.CREDIT_CAP) is not None
+
+
+def kinds(rules: Rules) -> dict[str, CreditKind]:
+    return rules.optional(utility.CREDIT_KINDS) or {}
+
+
+def practices_for(parcel: Parcel) -> QuerySet[Practice]:
+    """Those on its land, under its own number or a former one."""
+    return Practice.objects.filter(parcel__in=parcel.line_of_descent(), retired_on=None).order_by(
+        "name", "pk"
+    )
+
+
+def figure_for(kind: CreditKind) -> str:
+    return kind.figure or ("peak" if kind.storms_yr else "tss")
+
+
+def figure_in_words(kind: CreditKind) -> str:
+    return _FIGURES[figure_for(kind)]
+
+
+def _percent(value: float) -> str:
+    """Rounded down, so that rounding never lifts a result into a higher band."""
+    return str(Decimal(str(max(value, 0))).quantize(Decimal("0.1"), ROUND_FLOOR))
+
+
+def results_of(practice: Practice | None, kind: CreditKind | None) -> list[Data]:
+    """What the practice's review found, as the kind's bands need it. Empty where it lacks any of that."""
+    if practice is None or kind is None or not kind.bands:
+        return []
+    found = practice.figures.get(f"{figure_for(kind)}_pct")
+    if not isinstance(found, dict):
+        return [] if found is None else [{"reduction_pct": _percent(found)}]
+    if not kind.storms_yr:
+        return [{"reduction_pct": _percent(min(found.values()))}] if found else []
+    if any(str(storm) not in found for storm in kind.storms_yr):
+        return []
+    return [{"storm_yr": storm, "reduction_pct": _percent(found[str(storm)])} for storm in kind.storms_yr]
+
+
+def last_day(credit: Credit, rules: Rules) -> date | None:
+    months = rules.optional(utility.CREDIT_TERM)
+    term = months_after(credit.start, months) - ONE_DAY if months and credit.start else None
+    return min(filter(None, (credit.until, term)), default=None)
+
+
+def standing(credit: Credit, rules: Rules) -> str:
+    if credit.struck_out or credit.state != "granted":
+        return "struck_out" if credit.struck_out else credit.state
+    if credit.suspended_from and credit.suspended_from <= rules.day:
+        return "reinstated" if credit.reinstated else "suspended"
+    return "ended" if (last_day(credit, rules) or date.max) < rules.day else "granted"
+
+
+def take(by: User | None, credit: Credit, rules: Rules) -> Credit:
+    if not offered(rules):
+        raise refusal(NOT_OFFERED)
+    credit.state, credit.by, credit.received_on = "applied", by, credit.received_on or rules.day
+    credit.results = results_of(credit.practice, kinds(rules).get(credit.kind))
+    record(by, "Took an application for a credit", credit)
+    text = f"Your application for a credit on parcel {credit.parcel} was received. You will be told the decision."
+    queue(credit.email, "Your application for a stormwater credit", text)
+    return credit
+
+
+def tried(books: Books, credit: Credit) -> list[Entry]:
+    """The parcel's charge for a whole period, with the credit."""
+    day = max(credit.start or books.today, books.today)
+    day = min(day, last_day(credit, books.rules) or day)
+    return books.charge_on(credit.parcel, day, WhatIf([credit], [credit] if credit.pk else []))
+
+
+def _tell(credit: Credit, subject: str, text: str) -> None:
+    queue(credit.email, f"{subject}: parcel {credit.parcel}", text)
+
+
+def grant(by: User, credit: Credit, books: Books) -> None:
+    """Refuses one that would hold the parcel's bill, or take nothing off it."""
+    if credit.credit_pct is None and not credit.results:
+        raise refusal("The practice's review has no figure for this kind of credit. Give the percentage.")
+    if credit.practice and (found := condition_of(credit.practice, books.today)).state in AT_RISK:
+        raise refusal(
+            f"{credit.practice}: {found.words.lower()}. A credit needs a practice in working order."
+        )
+    others = in_force(Credit).filter(parcel=credit.parcel, kind__iexact=credit.kind, unit=credit.unit)
+    first, last = credit.start or date.min, last_day(credit, books.rules) or date.max
+    if last < first:
+        raise refusal("It would end before it starts. Check both days.")
+    for other in others.exclude(pk=credit.pk):
+        if max(first, other.start or date.min) <= min(last, last_day(other, books.rules) or date.max):
+            raise refusal(f"The parcel has {wording.record(other)}. Start this one after that ends.")
+    entries = tried(books, credit)
+    if held := next((entry for entry in entries if isinstance(entry, Held)), None):
+        raise refusal(f"With this credit the parcel could not be billed. {held.reason}")
+    if not any(line.credit for line in lines_in(entries)):
+        raise refusal(f"This credit would take nothing off: {lines_in(entries)[0].arithmetic}.")
+    credit.state, credit.by = "granted", by
+    record(by, "Granted a credit", credit)
+    _tell(
+        credit, "Stormwater credit granted", f"You are granted {wording.record(credit)}.\n\n{credit.reasons}"
+    )
+
+
+def refuse_credit(by: User, credit: Credit, reasons: str) -> None:
+    credit.state, credit.reasons = "refused", reasons
+    record(by, "Refused a credit", credit)
+    _tell(credit, "Stormwater credit refused", f"Your application for a credit is refused.\n\n{reasons}")
+
+
+def suspend(by: User, credit: Credit, day: date, reasons: str) -> None:
+    """The credit's last day is the one before `day`."""
+    if day > (credit.until or date.max):
+        raise refusal("The credit has ended by then.")
+    credit.granted_until, credit.until = credit.until, day - ONE_DAY
+    credit.suspended_from, credit.reasons = day, reasons
+    record(by, "Suspended a credit", credit)
+    _tell(
+        credit,
+        "Stormwater credit suspended",
+        f"The credit is suspended from {wording.day(day)}.\n\n{reasons}",
+    )
+
+
+def reinstate(by: User, credit: Credit, day: date, books: Books) -> Credit:
+    """A new credit for what is left of the old one's term."""
+    if day < (credit.suspended_from or date.min):
+        raise refusal("It cannot be reinstated before it was suspended.")
+    again = Credit.objects.get(pk=credit.pk)
+    again.until = again.granted_until
+    again.until = last_day(again, books.rules)
+    again.pk, again.version, again.start, again.reasons = None, 0, day, "Reinstated."
+    again.suspended_from, again.granted_until, again.kept_despite, again.carried_by = None, None, "", None
+    grant(by, again, books)
+    credit.reinstated = True
+    record(by, "Reinstated a credit", credit)
+    return again
+
+
+@dataclass(frozen=True)
+class AtRisk:
+    credit: Credit
+    condition: Condition
+
+    @property
+    def mark(self) -> str:
+        return f"{self.condition.state} {self.condition.since}"
+
+
+def at_risk(rules: Rules, among: Iterable[Credit] | None = None) -> list[AtRisk]:
+    """The credits in force whose practice has failed, is overdue for inspection, or is gone."""
+    if among is None:
+        live = (
+            in_force(Credit).filter(suspended_from=None).exclude(practice=None).exclude(until__lt=rules.day)
+        )
+        among = live.select_related("parcel", "practice__upkeep").prefetch_related(
+            "practice__upkeep__entries"
+        )
+    cited = [c for c in among if c.practice and not c.suspended_from and standing(c, rules) == "granted"]
+    files = files_of([credit.practice.upkeep for credit in cited if credit.practice]) if cited else []
+    found = (AtRisk(credit, condition_in(file.standing)) for credit, file in zip(cited, files, strict=True))
+    return [one for one in found if one.condition.state in AT_RISK and one.mark != one.credit.kept_despite]

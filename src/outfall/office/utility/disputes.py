@@ -1,0 +1,215 @@
+"""A disputed bill: received, remeasured, decided in writing, and perhaps appealed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+
+from django.urls import reverse
+
+from outfall.billing.corrections import due
+from outfall.billing.money import dollars
+from outfall.billing.roll import Held
+from outfall.core.errors import InputError
+from outfall.documents import pdf
+from outfall.office.mail.outbox import link, queue
+from outfall.office.municipality.models import municipality
+from outfall.office.people.models import User
+from outfall.office.records import files, links
+from outfall.office.records.audit import record
+from outfall.office.records.models import StoredFile
+from outfall.office.utility import corrections, wording
+from outfall.office.utility.books import Books, WhatIf, in_dollars, lines_in
+from outfall.office.utility.models import Adjustment, Determination, Dispute
+from outfall.office.utility.models.disputes import OUTCOMES
+from outfall.office.utility.outputs import footer, letterhead
+from outfall.office.utility.runs import entries_of
+from outfall.office.web.forms import refusal
+from outfall.ordinance.keys import disputes as keys
+
+LINK, LINK_DAYS = "dispute", 730
+
+
+def _tell_staff(dispute: Dispute, subject: str) -> None:
+    address = link(reverse("dispute", args=[dispute.pk]))
+    for person in User.objects.filter(is_active=True):
+        if person.holds("director", "clerk"):
+            queue(person.email, f"{subject}: {dispute.label}, parcel {dispute.parcel}", address)
+
+
+def _own_page(by: User | None, dispute: Dispute) -> str:
+    return reverse("public-dispute", args=[links.grant(by, LINK, dispute.pk, LINK_DAYS)])
+
+
+def take(by: User | None, dispute: Dispute, books: Books) -> str:
+    """Gives the page on which its maker can follow it."""
+    if deadline := due(keys.DECISION, books.ordinance.on(dispute.received_on)):
+        dispute.due_on, dispute.due_under = deadline.day, deadline.under
+    record(by, "Took a dispute", dispute)
+    page = _own_page(by, dispute)
+    when = f" A written decision is due by {wording.day(dispute.due_on)}." if dispute.due_on else ""
+    text = f"Your dispute of the charge on parcel {dispute.parcel} was received.{when}\n\nFollow it at {link(page)}"
+    queue(dispute.email, f"Dispute {dispute.label} received", text, private=True)
+    if by is None:
+        _tell_staff(dispute, "A bill is disputed")
+    return page
+
+
+def remeasured(dispute: Dispute, author: str) -> Determination | None:
+    """The determination that the remeasurement would become."""
+    if not (found := dispute.remeasurement):
+        return None
+    area = found["impervious_sqft"]
+    return Determination(
+        parcel=dispute.parcel,
+        on=date.fromisoformat(found["on"]),
+        source=f"{found['source']} (dispute {dispute.label})"[:300],
+        author=author,
+        impervious_sqft=None if area is None else Decimal(area),
+        **{name: found.get(name) for name in ("use", "dwelling_units", "unit", "surfaces")},
+    )
+
+
+def would_correct(books: Books, dispute: Dispute) -> list[corrections.Correction]:
+    """The limit on refunds runs from the day of the dispute, so that the office's delay costs the payer nothing."""
+    new = remeasured(dispute, "the director")
+    found = corrections.corrections(
+        books, dispute.parcel, WhatIf([new] if new else []), day=dispute.received_on
+    )
+    return [
+        replace(c, barred=corrections.limit_on(books, c.run, c.cents)) if c.cents > 0 and not c.barred else c
+        for c in found
+    ]
+
+
+def _correct(by: User, books: Books, dispute: Dispute, refund: bool, more_cents: int) -> list[Adjustment]:
+    new, owed = remeasured(dispute, by.name), would_correct(books, dispute)
+    reason = f"Decision on dispute {dispute.label}."
+    if new:
+        entries = books.billed(
+            books.family_of(dispute.parcel), books.unpriced(max(new.on, books.today)), WhatIf([new])
+        )
+        if held := next((e for e in entries[dispute.parcel_id] if isinstance(e, Held)), None):
+            raise refusal(f"With the remeasurement the parcel could not be billed. {held.reason}")
+        new.by = by
+        record(by, "Made a determination", new)
+    made = corrections.make(by, books, owed, reason, refund, dispute)
+    if more_cents:
+        bill = dispute.run.bills.filter(parcel=dispute.parcel).first() if dispute.run else None
+        if bill is None:
+            raise refusal("The dispute names no bill, so a further amount cannot be taken off one.")
+        if why := corrections.limit_on(books, bill.run, -more_cents, dispute.received_on):
+            raise refusal(why)
+        shares = corrections.shared(-more_cents, corrections.by_account(entries_of(bill)))
+        told = {"cause": "billing", "reason": reason, "dispute": dispute, "on": books.today, "by": by}
+        further = corrections.adjustments_for(bill.run, dispute.parcel, shares, refund=refund, **told)
+        made += [record(by, "Adjusted a bill", adjustment) for adjustment in further]
+    if not new and not made:
+        raise refusal(
+            "Nothing would be corrected. Record a remeasurement or an amount, or let the bill stand."
+        )
+    return made
+
+
+def _money(made: Sequence[Adjustment]) -> list[pdf.Block]:
+    if not made:
+        return []
+    rows = [
+        [a.run.period, "Refunded" if a.refund else "On the next bill", dollars(in_dollars(a.cents))]
+        for a in made
+    ]
+    total = dollars(in_dollars(sum(adjustment.cents for adjustment in made)))
+    table = pdf.table(
+        ("Period", "How", "Amount"), (5, 3, 2), [*rows, [[pdf.line("Total", "bold")], "", total]], (2,)
+    )
+    return [pdf.heading("Past bills"), table]
+
+
+def _rights(books: Books, dispute: Dispute) -> list[str]:
+    rights = []
+    if dispute.appeal_by and not dispute.appealed_on:
+        body = books.rules.optional(keys.APPEAL_TO)
+        to = f" to {body}" if body else ""
+        rights.append(f"You may appeal this decision{to}, in writing, by {wording.day(dispute.appeal_by)}.")
+    if outside := books.rules.find(keys.COMPLAINT_TO):
+        rights.append(f"You may also complain to {outside.value} ({outside.citation}).")
+    return rights
+
+
+def _letter(by: User, books: Books, dispute: Dispute, made: Sequence[Adjustment]) -> StoredFile:
+    appealed, parcel = bool(dispute.appealed_on), dispute.parcel
+    outcome, reasons = (
+        (dispute.appeal_outcome, dispute.appeal_reasons) if appealed else (dispute.outcome, dispute.reasons)
+    )
+    title = f"Decision on {'the appeal of ' * appealed}a disputed stormwater bill"
+    about = f"{dispute.label}\nParcel {parcel}\n{parcel.address}"
+    to = f"{dispute.name}\n{dispute.mailing_address}".replace("\r", "").strip()
+    blocks = [
+        pdf.table(("To", "Date", "Dispute"), (4, 2, 3), [[to, wording.day(books.today), about]]),
+        pdf.paragraph(
+            f"Your dispute was received on {wording.day(dispute.received_on)}. {OUTCOMES[outcome]}."
+        ),
+        pdf.heading("Reasons"),
+        *map(pdf.paragraph, filter(None, reasons.splitlines())),
+    ]
+    if outcome == "corrected":
+        new = remeasured(dispute, by.name)
+        blocks += [pdf.paragraph(f"The parcel is found to have {wording.record(new)}.")] if new else []
+        try:
+            lines = lines_in(books.charge_on(parcel, books.today))
+        except InputError:
+            lines = []
+        if len(lines) == 1:
+            blocks.append(pdf.paragraph(f"A whole period's charge is now: {lines[0].arithmetic}."))
+    blocks += _money(made)
+    if rights := _rights(books, dispute):
+        blocks += [pdf.heading("If you disagree"), *map(pdf.paragraph, rights)]
+    blocks.append(pdf.signature(municipality().signer))
+    content = pdf.render(title, books.today, footer(dispute.label), blocks, letterhead())
+    file = files.store(by, f"{dispute.label} {'appeal ' * appealed}decision.pdf", content)
+    if dispute.email:
+        text = f"{OUTCOMES[outcome]}. The decision is attached.\n\n{link(_own_page(by, dispute))}"
+        queue(dispute.email, f"Decision on dispute {dispute.label}", text, private=True, attachment=file)
+    return file
+
+
+def decide(
+    by: User, dispute: Dispute, outcome: str, reasons: str, refund: bool = False, more_cents: int = 0
+) -> None:
+    """The first decision, or the one on appeal."""
+    books = Books()
+    if dispute.stage == "decided":
+        raise refusal("This has been decided already.")
+    made = _correct(by, books, dispute, refund, more_cents) if outcome == "corrected" else []
+    if dispute.stage == "appealed":
+        dispute.appeal_outcome, dispute.appeal_reasons, dispute.appeal_decided_on = (
+            outcome,
+            reasons,
+            books.today,
+        )
+        dispute.appeal_letter = _letter(by, books, dispute, made)
+    else:
+        dispute.outcome, dispute.reasons, dispute.decided_on = outcome, reasons, books.today
+        deadline = due(keys.APPEAL, books.rules) if outcome != "withdrawn" else None
+        dispute.appeal_by = deadline.day if deadline else None
+        dispute.letter = _letter(by, books, dispute, made)
+    if outcome == "corrected":
+        dispute.remeasurement = None  # it is a determination now, and an appeal may bring another
+    record(by, "Decided a dispute", dispute)
+
+
+def may_appeal(dispute: Dispute, day: date) -> bool:
+    decided = dispute.stage == "decided" and not dispute.appealed_on and dispute.outcome != "withdrawn"
+    return decided and day <= (dispute.appeal_by or date.max)
+
+
+def appeal(by: User | None, dispute: Dispute, day: date, grounds: str) -> None:
+    if not may_appeal(dispute, day):
+        last = f" The last day was {wording.day(dispute.appeal_by)}." if dispute.appeal_by else ""
+        raise refusal(f"This cannot be appealed now.{last * (not dispute.appealed_on)}")
+    if day < (dispute.decided_on or day):
+        raise refusal("An appeal cannot come before the decision.")
+    dispute.appealed_on, dispute.appeal_grounds = day, grounds
+    record(by, "Took an appeal of a bill", dispute)
+    if by is None:
+        _tell_staff(dispute, "A decision on a bill is appealed")

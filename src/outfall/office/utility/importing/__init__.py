@@ -1,0 +1,1 @@
+"""Parcels from the assessor's files: read, previewed, applied and undone."""

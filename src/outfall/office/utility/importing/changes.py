@@ -1,0 +1,150 @@
+"""What an import changes on one parcel, as data and in words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from outfall.billing.maps import plats
+from outfall.billing.money import figure
+from outfall.billing.parcels import Parcel as Row
+from outfall.formats.parcels.stored import Data, data_of
+
+PARCEL_FIELDS = ("address", "owner", "mailing_address", "legal_description", "outline", "retired_on")
+LISTING_FIELDS = ("rows", "surfaces", "family", "account", "area_on")
+KINDS = {
+    "new": "New",
+    "retired": "Retired",
+    "restored": "Back on the roll",
+    "sold": "Sold",
+    "billing": "Class, units, area or account changed",
+    "details": "Other details changed",
+}
+NOTHING: Data = dict.fromkeys(PARCEL_FIELDS[:4], "") | {"outline": None, "retired_on": None}
+UNLISTED: Data = {"rows": [], "surfaces": [], "family": "", "account": "", "area_on": None}
+_MEASURES = ("impervious_sqft", "semi_impervious_sqft", "area_source")
+SAME_LOT = Decimal("0.01")  # redrawn by less than this share, a lot keeps its measurement
+
+
+@dataclass(frozen=True)
+class Given:
+    """What the files say of one parcel. `surfaces` is None where none were measured."""
+
+    rows: Sequence[Row]
+    outline: Data | None
+    surfaces: list[Data] | None
+    family: str
+
+
+def _same_lot(old: Data | None, new: Data | None) -> bool:
+    if new is None or old == new:
+        return True
+    if old is None or old["type"] == "Point":
+        return False
+    before, after = plats.shape_of(old), plats.shape_of(new)
+    return bool(before.symmetric_difference(after).area <= float(SAME_LOT) * before.area)
+
+
+def _keep_unmentioned(rows: list[Data], old: Data, given: Given, columns: Sequence[str]) -> bool:
+    """What these files do not speak of stays as it was. Says whether a measurement was kept."""
+    by_unit = {row.get("unit"): row for row in old["rows"]}
+    unique = len(by_unit) == len(old["rows"]) and len({row.get("unit") for row in rows}) == len(rows)
+    measured = next((row for row in old["rows"] if row.get("area_source") == "measured"), None)
+    no_areas = given.surfaces is None and not any("impervious_sqft" in row for row in rows)
+    keeps = bool(measured and no_areas and _same_lot(old["outline"], given.outline))
+    for row in rows:
+        was = by_unit.get(row.get("unit"), {}) if unique else {}
+        if keeps and measured:
+            row |= {name: measured[name] for name in _MEASURES if name in measured}
+            if "ground" in measured:
+                row.setdefault("ground", measured["ground"])
+        kept = ["accounts"] * ("account" not in columns) + ["address"] * ("address" not in columns)
+        kept += ["impervious_sqft"] * (no_areas and not measured and "impervious_sqft" not in columns)
+        kept += ["dwelling_units"] * ("dwelling_units" not in columns and was.get("use") == row.get("use"))
+        for name in (name for name in kept if name in was):
+            row.setdefault(name, was[name])
+    return keeps
+
+
+def _areas(rows: Sequence[Data]) -> set[str | None]:
+    return {row.get("impervious_sqft") for row in rows}
+
+
+def after(old: Data, given: Given, columns: Sequence[str], as_of: date) -> Data:
+    """Every field as the import would leave it."""
+    rows = [data_of(row) for row in given.rows]
+    keeps = _keep_unmentioned(rows, old, given, columns)
+    new = old | {"retired_on": None, "outline": given.outline or old["outline"]}
+    if [row | {"row": 0} for row in rows] != [row | {"row": 0} for row in old["rows"]]:
+        new["rows"] = rows
+    if _areas(rows) != _areas(old["rows"]) and _areas(rows) != {None}:
+        new["area_on"] = as_of.isoformat()
+    new["surfaces"] = old["surfaces"] if keeps else given.surfaces or []
+    new["family"] = given.family[:60] or (old["family"] if keeps else "")
+    new["account"] = next((row["accounts"][0]["account"][:60] for row in rows if "accounts" in row), "")
+    first = next((row for row in given.rows if row.use == "condominium_master"), given.rows[0])
+    new["address"] = first.address[:200] or old["address"]
+    if title := first.title:
+        new["owner"] = (title.owner or old["owner"])[:200]
+        new["legal_description"] = title.legal_description or old["legal_description"]
+        # The seller's address is never the buyer's.
+        new["mailing_address"] = title.mailing_address or old["mailing_address"] * (not is_sale(old, new))
+    return new
+
+
+def _name(owner: str) -> list[str]:
+    return sorted("".join(c if c.isalnum() else " " for c in owner.casefold()).split())
+
+
+def is_sale(old: Data, new: Data) -> bool:
+    """A name that is only spelled or ordered otherwise is no sale."""
+    return bool(old["owner"] and _name(old["owner"]) != _name(new["owner"]))
+
+
+def _facts(fields: Data) -> dict[str, Any]:
+    rows = fields["rows"]
+    areas = [Decimal(row["impervious_sqft"]) for row in rows if "impervious_sqft" in row]
+    whole = max(areas, default=None) if rows and rows[0].get("area_source") == "measured" else sum(areas)
+    return {
+        "class": ", ".join(sorted({row.get("use", "unknown").replace("_", " ") for row in rows})),
+        "rows": len(rows) if len(rows) > 1 else "one" if rows else None,
+        "dwelling units": sum(row.get("dwelling_units", 0) for row in rows),
+        "impervious sq ft": figure(Decimal(whole or 0)) if areas else None,
+        "account": fields["account"],
+    }
+
+
+def summed_up(fields: Data) -> str:
+    facts = _facts(fields)
+    facts["rows"] = None if facts["rows"] == "one" else facts["rows"]
+    return "; ".join(f"{name} {value}" for name, value in facts.items() if value)
+
+
+def _differences(old: Data, new: Data) -> Iterator[str]:
+    for name in (name for name in old if old[name] != new[name]):
+        if name in ("owner", "address"):
+            yield f"{name} {old[name] or 'none'} to {new[name]}"
+        elif name in ("mailing_address", "legal_description", "outline", "surfaces"):
+            yield f"{name.replace('_', ' ')} {'changed' if old[name] else 'added'}"
+
+
+def described(old: Data, new: Data) -> tuple[str, str]:
+    """The kind of change to a parcel that is on file, and the change in words."""
+    was, now = _facts(old), _facts(new)
+    billing = [
+        f"{name} {was[name] or 'none'} to {now[name] or 'none'}"
+        for name in was
+        if was[name] != now[name] and (old["rows"] or now[name] != "one")
+    ]
+    kind = (
+        "restored"
+        if old["retired_on"]
+        else "sold"
+        if is_sale(old, new)
+        else "billing"
+        if billing
+        else "details"
+    )
+    text = "; ".join([*billing, *_differences(old, new)]) or "its lot area, label or notes changed"
+    return kind, f"{text[0].upper()}{text[1:]}."

@@ -1,0 +1,85 @@
+"""The utility's records in words."""
+
+from datetime import date
+from decimal import Decimal
+
+from outfall.billing.money import dollars, figure
+from outfall.billing.parcels import USES
+from outfall.office.utility.models import Account, Credit, Determination, SpecialCharge
+from outfall.office.utility.models.records import OnParcel
+from outfall.ordinance.keys.utility import Prices
+
+_NAMES = {
+    "single_family": "Single-family",
+    "residential": "Housing, classed by its dwelling units",
+    "condominium": "Condominium unit",
+    "condominium_master": "Condominium master row",
+}
+CLASSES = {use: _NAMES.get(use) or use.replace("_", " ").capitalize() for use in USES}
+
+
+def class_name(use: str) -> str:
+    return next((name for known, name in CLASSES.items() if known == use), use.replace("_", " ").capitalize())
+
+
+def day(when: date) -> str:
+    return f"{when:%b} {when.day}, {when.year}"
+
+
+def finding(use: str, dwelling_units: int | None, impervious_sqft: Decimal | None) -> str:
+    parts = [class_name(use).lower().partition(",")[0]] if use else []
+    if dwelling_units is not None:
+        parts.append(f"{dwelling_units} dwelling unit{'s' * (dwelling_units != 1)}")
+    if impervious_sqft is not None:
+        parts.append(f"{figure(impervious_sqft)} sq ft impervious")
+    return ", ".join(parts)
+
+
+def span(start: date | None, until: date | None) -> str:
+    if start and until and until < start:
+        return "never in force"
+    return " ".join([f"from {day(start)}" if start else "", f"through {day(until)}" if until else ""]).strip()
+
+
+def results(credit: Credit) -> str:
+    return ", ".join(
+        f"{result['reduction_pct']}%"
+        + f" in the {result.get('storm_yr')}-year storm" * bool(result.get("storm_yr"))
+        for result in credit.results
+    )
+
+
+def what(item: OnParcel) -> str:
+    if isinstance(item, Determination):
+        return finding(item.use, item.dwelling_units, item.impervious_sqft)
+    if isinstance(item, Account):
+        return f"account {item.account}" + (
+            f", {figure(item.share_pct)}%" if item.share_pct is not None else ""
+        )
+    if isinstance(item, SpecialCharge):
+        amounts = [dollars(item.amount)] * bool(item.amount) + [f"{dollars(item.per_eru)} an ERU"] * bool(
+            item.per_eru
+        )
+        return f"{item.name}, {' and '.join(amounts) or '$0.00'} a period"
+    assert isinstance(item, Credit)
+    size = f"of {figure(item.credit_pct)}%" if item.credit_pct is not None else ""
+    earned = f"for a reduction of {results(item)}" if item.results else ""
+    return " ".join(filter(None, ["a", item.kind, "credit", size or earned]))
+
+
+def when(item: OnParcel) -> str:
+    if isinstance(item, Determination):
+        return span(item.on, None)
+    return span(getattr(item, "start", None), getattr(item, "until", None))
+
+
+def record(item: OnParcel) -> str:
+    return f"{what(item)} {when(item)}".strip()
+
+
+def prices(set_: Prices) -> str:
+    parts = [f"{dollars(set_.eru)} an ERU"] if set_.eru is not None else []
+    parts += [f"a base charge of {dollars(set_.base)}"] * bool(set_.base)
+    for name, price in (("impervious", set_.impervious), ("pervious", set_.pervious)):
+        parts += [f"{dollars(price)} an {name} square foot".replace("an per", "a per")] if price else []
+    return f"{' and '.join(parts)}, for each {(set_.per or 'billing period').replace('_', ' ')}"
