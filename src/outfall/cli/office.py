@@ -178,6 +178,9 @@ def password(
     data: Data = None,
     url: Url = None,
     as_json: AsJson = False,
+    forget_authenticator: Annotated[
+        bool, typer.Option("--forget-authenticator", help="Also remove the account's authenticator app.")
+    ] = False,
 ) -> None:
     """Print a link that sets an account's password, for when no administrator can sign in."""
     from outfall.office import server
@@ -190,6 +193,7 @@ def password(
         raise InputError(
             Fault(str(folder.path), "It is from an older version.", "Run `outfall serve` first.")
         )
+    from outfall.office.people import authenticator
     from outfall.office.people.accounts import password_link
     from outfall.office.people.models import User
     from outfall.office.records.audit import log, name_of
@@ -197,6 +201,8 @@ def password(
     if (user := User.objects.filter(email=email.strip().lower(), is_active=True).first()) is None:
         raise InputError(Fault(email, "No account that may sign in has this address."))
     log(None, "Gave a password link from the command line", name_of(user))
+    if forget_authenticator:
+        authenticator.forget(None, user)
     if as_json:
         emit({"url": password_link(user)})
     else:

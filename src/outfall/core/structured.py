@@ -11,6 +11,10 @@ from outfall.core.errors import Fault, InputError
 from outfall.core.text import read_text, refuse_unstorable_json
 
 LIMIT_MB = 10
+DEEPEST = 50
+# tomllib's time and memory grow with the square of a dotted key's length, so such a key is found first.
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_LONG_KEY = re.compile(rf"(?:^|[\[{{,])(?:{_KEY_PART}\.){{{DEEPEST}}}", re.MULTILINE)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -41,16 +45,29 @@ def is_json(text: str) -> bool:
     return text.lstrip().startswith("{")
 
 
+def _too_deep(data: Any) -> bool:
+    level = [data]
+    for _ in range(DEEPEST):
+        held = (item for table in level for item in (table.values() if isinstance(table, dict) else table))
+        level = [item for item in held if isinstance(item, dict | list)]
+    return bool(level)
+
+
 def parse(text: str, where: str, number: Callable[[str], Any] = float) -> dict[str, Any]:
     """Parse TOML, or JSON where the text opens with a brace. `number` reads decimals."""
     data: dict[str, Any]
     try:
         if is_json(text):
             data = json.loads(text, parse_float=number, object_pairs_hook=_without_repeats)
+        elif _LONG_KEY.search(text):
+            raise RecursionError
         else:
             data = tomllib.loads(text, parse_float=number)
+        if _too_deep(data):
+            raise RecursionError
     except RecursionError:
-        raise InputError(Fault(where, "The file is nested too deeply.", "Flatten it.")) from None
+        problem = f"The file is nested too deeply, over the limit of {DEEPEST} levels."
+        raise InputError(Fault(where, problem, "Flatten it.")) from None
     except ValueError as error:
         language = "JSON" if is_json(text) else "TOML"
         raise InputError(

@@ -1,11 +1,13 @@
 """Django's settings, from OUTFALL_DATA, OUTFALL_DATABASE_URL and OUTFALL_URL (the address that people use)."""
 
 import os
+import re
 import secrets
 from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from outfall.core.text import MEGABYTE
 from outfall.office.database.address import configuration
 from outfall.office.folder import Folder
 
@@ -14,14 +16,24 @@ DEMO = FOLDER.demo_mark.exists()
 OFFICE_URL = os.environ.get("OUTFALL_URL", "http://127.0.0.1:8000").rstrip("/")
 _HERE = Path(__file__).parent
 _HTTPS = OFFICE_URL.startswith("https:")
+_THIS_COMPUTER = ("127.0.0.1", "localhost", "::1")
+# Where other computers reach the office, a password alone does not let staff in.
+AUTHENTICATOR_REQUIRED = not DEMO and urlsplit(OFFICE_URL).hostname not in _THIS_COMPUTER
 
 SECRET_KEY = FOLDER.secret.read_text("ascii") if FOLDER.secret.exists() else secrets.token_urlsafe(50)
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(OFFICE_URL).hostname or "localhost"]
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", re.sub(r":\d+$", "", urlsplit(OFFICE_URL).netloc)]
 CSRF_TRUSTED_ORIGINS = [OFFICE_URL]
 CSRF_FAILURE_VIEW = "outfall.office.web.errors.stale_form"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _HTTPS
-SESSION_COOKIE_NAME = "outfall_demo" if DEMO else "outfall"
+# The prefix stops the municipality's other sites from setting these cookies.
+SESSION_COOKIE_NAME = "__Host-" * _HTTPS + ("outfall_demo" if DEMO else "outfall")
+CSRF_COOKIE_NAME = "__Host-" * _HTTPS + "csrftoken"
+SESSION_ENGINE = "outfall.office.people.sessions"
 SESSION_COOKIE_AGE = 12 * 3600
+SESSION_IDLE_S = SESSION_COOKIE_AGE if DEMO else 3600
+DATA_UPLOAD_MAX_MEMORY_SIZE = 12 * MEGABYTE  # apart from files; a whole site file fits
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+DATA_UPLOAD_MAX_NUMBER_FILES = 100
 SECURE_HSTS_SECONDS = 365 * 86_400 * _HTTPS
 SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _HTTPS
 
@@ -42,6 +54,7 @@ INSTALLED_APPS = [
     *(f"outfall.office.{app}" for app in _APPS),
 ]
 MIDDLEWARE = [
+    "outfall.office.web.middleware.guard",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -86,6 +99,7 @@ AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contri
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "outfall.office.people.passwords.NotFromHere"},
 ]
 PASSWORD_RESET_TIMEOUT = 24 * 3600
 # By account, not address: a whole village hall shares one address.
@@ -96,14 +110,30 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_SENSITIVE_PARAMETERS = [
+    "username",
+    "code",
+    "present",
+    "old",
+    "new",
+    "next",
+    "csrfmiddlewaretoken",
+    "once",
+]
+AXES_DISABLE_ACCESS_LOG = True  # it would keep the paths of links, and the audit log has each sign-in
 AXES_LOCKOUT_TEMPLATE = "people/locked.html"
 SILENCED_SYSTEM_CHECKS = ["axes.W006"]
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"console": {"class": "logging.StreamHandler", "level": "ERROR"}},
+    "formatters": {"no secrets": {"()": "outfall.office.logs.NoSecrets"}},
+    "handlers": {
+        name: {"class": "logging.StreamHandler", "level": level, "formatter": "no secrets"}
+        for name, level in (("errors", "ERROR"), ("events", "WARNING"))
+    },
     "loggers": {
-        name: {"handlers": ["console"], "propagate": False} for name in ("django", "axes", "waitress")
+        "outfall": {"handlers": ["events"], "propagate": False},
+        **{name: {"handlers": ["errors"], "propagate": False} for name in ("django", "axes", "waitress")},
     },
 }

@@ -17,6 +17,7 @@ from outfall.office.mail.outbox import send_due
 from outfall.office.municipality.daily_backup import back_up_if_due
 from outfall.office.municipality.models import municipality
 from outfall.office.permits.reminders import queue_reminders
+from outfall.office.records.files import forget_unfinished
 from outfall.office.records.models import Submission
 from outfall.office.web.apps import from_each_app
 
@@ -32,6 +33,7 @@ def _remind() -> None:
 def _tidy() -> None:
     Session.objects.filter(expire_date__lt=timezone.now()).delete()
     Submission.objects.filter(at__lt=timezone.now() - timedelta(days=7)).delete()
+    forget_unfinished()
 
 
 # Each job, and the seconds between its runs.

@@ -1,16 +1,31 @@
+from outfall.office.records import links
 from tests.office.people import person
-from tests.office.routes import EVERYONE, table
+from tests.office.routes import EVERYONE, STAFF, table
 
 PAGES = table(
     {
-        "anyone": "sign-in demo-sign-in sign-out register first-account forgot-password set-password",
-        EVERYONE: "account change-password revoke-token",
-        "administrator": "people add-person person reset-person",
+        "anyone": "sign-in sign-in-code demo-sign-in sign-out register first-account forgot-password set-password",
+        EVERYONE: "account change-password revoke-token sessions confirm-address confirm-address-link",
+        STAFF: "authenticator recovery-codes",
+        "administrator": "people add-person person reset-person sign-out-person forget-authenticator",
+        "administrator director": "live-links revoke-live-link",
     }
 )
-UNSEEN = {"demo-sign-in", "sign-out", "revoke-token", "reset-person", "first-account", "set-password"}
-MAY_BE_ABSENT = {"revoke-token"}
+UNSEEN = {
+    *("demo-sign-in", "sign-out", "revoke-token", "reset-person", "first-account", "set-password"),
+    *("sign-in-code", "recovery-codes", "confirm-address", "confirm-address-link"),
+    *("sign-out-person", "forget-authenticator", "revoke-live-link"),
+}
+MAY_BE_ABSENT = {"revoke-token", "confirm-address-link"}
 
 
 def parts():
-    return {"user_id": person("other").pk, "token_id": 999, "role": "director", "code": "wrong"}
+    links.grant(None, "an-example", 1, 30)
+    link_id = links.live("an-example", 1).first().pk
+    return {
+        "user_id": person("other").pk,
+        "token_id": 999,
+        "role": "director",
+        "code": "wrong",
+        "link_id": link_id,
+    }

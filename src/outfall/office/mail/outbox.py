@@ -6,6 +6,8 @@ from datetime import timedelta
 from django.conf import settings
 from django.core.mail import EmailMessage
 from django.core.mail.backends.smtp import EmailBackend
+from django.utils.crypto import salted_hmac
+from django.utils.encoding import punycode
 
 from outfall.office.mail.models import Message
 from outfall.office.municipality.models import Municipality, municipality
@@ -33,7 +35,8 @@ def queue(
     """A message with a `key` goes to each address once."""
     unique = f"{key}:{to}" if key else None
     if to and not (unique and Message.objects.filter(key=unique).exists()):
-        one_line = " ".join(subject.split())[:300]
+        # Mail programs decode what follows "=?", and so could be made to find a line break there.
+        one_line = " ".join(subject.split()).replace("=?", "= ?")[:300]
         Message.objects.create(
             to=to, subject=one_line, body=body, key=unique, private=private, attachment=attachment
         )
@@ -52,8 +55,13 @@ def _send(message: Message, office: Municipality) -> None:
     mail = EmailMessage(
         message.subject, f"{message.body}\n\n{office.name}", office.mail_from, [message.to], connection=server
     )
+    # The same each time, so that a message sent again after a crash is known for a copy.
+    mark = salted_hmac("message", f"{message.pk} {message.queued_at}", algorithm="sha256").hexdigest()[:32]
+    mail.extra_headers["Message-ID"] = f"<{mark}@{punycode(office.mail_from.rpartition('@')[2])}>"
     if message.attachment:
-        mail.attach(message.attachment.name, path_of(message.attachment).read_bytes(), "application/pdf")
+        content = path_of(message.attachment).read_bytes()
+        kind = "application/pdf" if content.startswith(b"%PDF") else "application/octet-stream"
+        mail.attach(message.attachment.name, content, kind)
     mail.send()
 
 

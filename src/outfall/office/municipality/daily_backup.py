@@ -1,11 +1,13 @@
 """The backup that the office makes of itself each day."""
 
+import shutil
 from datetime import timedelta
 from pathlib import Path
 
 from django.conf import settings
 
 from outfall.core.errors import InputError
+from outfall.core.text import MEGABYTE
 from outfall.office import backup
 from outfall.office.mail.outbox import queue
 from outfall.office.municipality.models import BackupRun, municipality
@@ -13,6 +15,7 @@ from outfall.office.people.models import holding
 from outfall.office.web import clock
 
 KEPT = 30
+LEAST_FREE_MB = 200
 RETRY_AFTER = timedelta(hours=1)
 
 
@@ -49,6 +52,8 @@ def back_up_if_due() -> None:
 
 
 def warning() -> str:
+    if shutil.disk_usage(settings.FOLDER.path).free < LEAST_FREE_MB * MEGABYTE:
+        return "The disk that holds the records is nearly full. Make room, or changes will be refused."
     last = BackupRun.objects.order_by("-pk").first()
     if last and last.error:
         return last.error

@@ -37,6 +37,7 @@ class User(Versioned, AbstractBaseUser):
     roles = models.JSONField(default=list)
     is_active = models.BooleanField("May sign in", default=True)
     registered_self = models.BooleanField(default=False)
+    address_confirmed = models.BooleanField(default=False)
 
     objects: ClassVar[Users] = Users()
     USERNAME_FIELD = EMAIL_FIELD = "email"
@@ -51,6 +52,14 @@ class User(Versioned, AbstractBaseUser):
     @property
     def is_staff(self) -> bool:
         return self.holds(*STAFF)
+
+    @property
+    def address_unconfirmed(self) -> bool:
+        return self.registered_self and not self.address_confirmed
+
+    @property
+    def has_authenticator(self) -> bool:
+        return Authenticator.objects.filter(user_id=self.pk).exists()
 
 
 def holding(*roles: str) -> list[User]:
@@ -67,6 +76,18 @@ class ApiToken(models.Model):
     revoked_at = models.DateTimeField(null=True)
 
     unlogged = ("digest",)
+
+
+class Authenticator(models.Model):
+    """The app's key derives from `salt` and the folder's secret key, so the database alone does not give it."""
+
+    user = models.OneToOneField(User, models.PROTECT, related_name="+")
+    salt = models.CharField(max_length=64)
+    last_step = models.PositiveBigIntegerField()
+    recovery_digests = models.JSONField()
+    made_at = models.DateTimeField(default=clock.now)
+
+    unlogged = ("salt", "recovery_digests")
 
 
 def attempted_address(request: HttpRequest, credentials: dict[str, Any] | None) -> str:

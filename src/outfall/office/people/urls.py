@@ -1,10 +1,12 @@
 from django.urls import path
 
+from outfall.office.people import address_views, authenticator_views
 from outfall.office.people import sign_in_views as doors
 from outfall.office.people import views as people
 
 urlpatterns = [
     path("sign-in/", doors.sign_in, name="sign-in"),
+    path("sign-in/code/", doors.sign_in_code, name="sign-in-code"),
     path("sign-in/demo/<slug:role>/", doors.demo_sign_in, name="demo-sign-in"),
     path("sign-out/", doors.sign_out, name="sign-out"),
     path("register/", doors.register, name="register"),
@@ -13,9 +15,16 @@ urlpatterns = [
     path("password/<int:user_id>/<str:code>/", doors.set_password, name="set-password"),
     path("account/", people.account, name="account"),
     path("account/password/", people.change_password, name="change-password"),
+    path("account/sessions/", people.sessions, name="sessions"),
+    path("account/authenticator/", authenticator_views.set_up, name="authenticator"),
+    path("account/recovery-codes/", authenticator_views.recovery_codes, name="recovery-codes"),
+    path("account/address/", address_views.confirm_address, name="confirm-address"),
+    path("account/address/<str:code>/", address_views.confirm_address_link, name="confirm-address-link"),
     path("account/tokens/<int:token_id>/revoke/", people.revoke_token, name="revoke-token"),
     path("people/", people.people, name="people"),
     path("people/new/", people.person, name="add-person"),
     path("people/<int:user_id>/", people.person, name="person"),
     path("people/<int:user_id>/reset/", people.reset_person, name="reset-person"),
+    path("people/<int:user_id>/sign-out/", people.sign_out_person, name="sign-out-person"),
+    path("people/<int:user_id>/authenticator/", people.forget_authenticator, name="forget-authenticator"),
 ]

@@ -1,6 +1,7 @@
 """One's own account, and the administrator's list of people."""
 
 import secrets
+from datetime import UTC, datetime
 from typing import Any
 
 from axes.utils import reset as unlock
@@ -14,8 +15,11 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from outfall.office.mail.outbox import queue
-from outfall.office.people.accounts import PersonForm, new_password, password_link
-from outfall.office.people.models import ROLES, ApiToken, User, holding
+from outfall.office.people.accounts import PersonForm, new_password, password_link, shut_out
+from outfall.office.people.authenticator import forget
+from outfall.office.people.models import ROLES, ApiToken, Authenticator, User, holding
+from outfall.office.people.passwords import present_password
+from outfall.office.people.sessions import end_sessions, sessions_of
 from outfall.office.records.audit import log, name_of, record, token_digest
 from outfall.office.web import clock
 from outfall.office.web.access import SIGNED_IN, Request, allow
@@ -47,6 +51,39 @@ def account(request: Request) -> HttpResponse:
         done="",
         template="people/account.html",
         tokens=tokens,
+        authenticator=Authenticator.objects.filter(user=request.user).first(),
+    )
+
+
+@allow(*SIGNED_IN)
+def sessions(request: Request) -> HttpResponse:
+    form, user, this = (
+        forms.Form(**posted(request)),
+        User.objects.get(pk=request.user.pk),
+        request.session.session_key,
+    )
+    form.fields = present_password(request, user)
+
+    def save() -> str:
+        end_sessions(user, but=this)
+        log(user, "Ended their other sessions", name_of(user))
+        return reverse("sessions")
+
+    rows = [
+        (datetime.fromtimestamp(data["signed_in_at"], UTC), data["signed_in_from"], key == this)
+        for key, data in sessions_of(user).items()
+        if "signed_in_at" in data
+    ]
+    return form_page(
+        request,
+        form,
+        save,
+        title="Where you are signed in",
+        button="Sign out everywhere else",
+        done="You are signed in here only.",
+        template="people/sessions.html",
+        back="account",
+        rows=rows,
     )
 
 
@@ -63,15 +100,10 @@ def revoke_token(request: Request, token_id: int) -> HttpResponse:
 @allow(*SIGNED_IN)
 def change_password(request: Request) -> HttpResponse:
     form, user = forms.Form(**posted(request)), User.objects.get(pk=request.user.pk)
-    widget = forms.PasswordInput({"autocomplete": "current-password"})
-    form.fields = {
-        "old": forms.CharField(label="Present password", strip=False, widget=widget),
-        "new": new_password("New password"),
-    }
+    form.fields = present_password(request, user, "old") | {"new": new_password("New password")}
 
     def save() -> str:
-        if not user.check_password(form.cleaned_data["old"]):
-            raise refusal("The present password is wrong.")
+        end_sessions(user, but=request.session.session_key)
         user.set_password(form.cleaned_data["new"])
         update_session_auth_hash(request, record(user, "Changed their password", user))
         return reverse("account")
@@ -82,13 +114,13 @@ def change_password(request: Request) -> HttpResponse:
 @allow("administrator")
 def people(request: Request) -> HttpResponse:
     page = Paginator(User.objects.order_by("registered_self", "name"), 100).get_page(request.GET.get("page"))
-    return render(request, "people/list.html", {"page": page})
+    with_app = set(Authenticator.objects.values_list("user_id", flat=True))
+    return render(request, "people/list.html", {"page": page, "with_app": with_app})
 
 
 def _give_link(request: Request, person: User) -> None:
-    address = password_link(person)
+    address = password_link(record(request.user, "Gave a password link", person))  # which ends earlier ones
     queue(person.email, "Set your password", f"Open this link within a day:\n\n{address}", private=True)
-    log(request.user, "Gave a password link", name_of(person))
     messages.success(
         request,
         f"{person.name} is being sent this link, which works once, for a day. You may also pass it on: {address}",
@@ -112,10 +144,13 @@ def person(request: Request, user_id: int | None = None) -> HttpResponse:
             raise refusal("The office must keep at least one administrator.")
         if user_id is None:
             _give_link(request, who)
+        elif not who.is_active:
+            shut_out(request.user, who)
         return reverse("people")
 
+    state = "confirmed" if who.address_confirmed else "unchecked"
     intro = (
-        "They made this account themselves, and the address is unchecked. "
+        f"They made this account themselves, and the address is {state}. "
         "Make sure of them before giving a staff role."
     )
     page: dict[str, Any] = {
@@ -133,4 +168,24 @@ def reset_person(request: Request, user_id: int) -> HttpResponse:
     who = get_object_or_404(User, pk=user_id)
     unlock(username=who.email)
     _give_link(request, who)
+    return redirect("people")
+
+
+@allow("administrator")
+@require_POST
+def sign_out_person(request: Request, user_id: int) -> HttpResponse:
+    who = get_object_or_404(User, pk=user_id)
+    shut_out(request.user, who, but=request.session.session_key)
+    messages.success(request, f"{who.name} is signed out. Their tokens and password links are revoked.")
+    return redirect("people")
+
+
+@allow("administrator")
+@require_POST
+def forget_authenticator(request: Request, user_id: int) -> HttpResponse:
+    """Never one's own, or a browser left open would be enough."""
+    who = get_object_or_404(User.objects.exclude(pk=request.user.pk), pk=user_id)
+    forget(request.user, who)
+    end_sessions(who)
+    messages.success(request, f"{who.name} can now sign in with their password, and set up another app.")
     return redirect("people")

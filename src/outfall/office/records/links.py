@@ -12,8 +12,12 @@ from outfall.office.records.models import Link
 from outfall.office.web import clock
 
 
+def in_force() -> QuerySet[Link]:
+    return Link.objects.filter(revoked=False, expires_at__gt=clock.now())
+
+
 def _live(purpose: str) -> QuerySet[Link]:
-    return Link.objects.filter(purpose=purpose, revoked=False, expires_at__gt=clock.now())
+    return in_force().filter(purpose=purpose)
 
 
 def live(purpose: str, subject: int) -> QuerySet[Link]:

@@ -30,6 +30,9 @@ class Submission(models.Model):
     location = models.CharField(max_length=500)
     at = models.DateTimeField(default=clock.now)
 
+    unlogged = ("token", "location")  # the page may be one that a link's code opens
+    unexported = True
+
 
 class Link(models.Model):
     """Opens one record to someone with no account. Only a digest of its code is kept."""
@@ -45,3 +48,7 @@ class Link(models.Model):
 
     class Meta:
         indexes = (models.Index(fields=("purpose", "subject")),)
+
+    @property
+    def in_words(self) -> str:
+        return f"{self.purpose.replace('-', ' ').replace('_', ' ').capitalize()}, record {self.subject}"

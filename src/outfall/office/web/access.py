@@ -4,15 +4,19 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponseBase, HttpResponseNotAllowed, HttpResponseRedirect
 
+from outfall.office.municipality.models import municipality
 from outfall.office.people.models import ROLES, User
 from outfall.office.records.models import Submission
 
 ANYONE = "anyone"
+METHODS = ("GET", "HEAD", "POST")
 SIGNED_IN = tuple(ROLES)
 View = Callable[..., HttpResponseBase]
 
@@ -24,17 +28,32 @@ class Request(HttpRequest):
 def _once(view: View, request: HttpRequest, **parts: Any) -> HttpResponseBase:
     """One transaction for the whole change, which happens once however often its form is sent."""
     token = request.POST.get("once", "")[:64]
-    with transaction.atomic():
-        if token and (earlier := Submission.objects.filter(token=token).first()):
-            return HttpResponseRedirect(earlier.location)
-        response = view(request, **parts)
-        if token and isinstance(response, HttpResponseRedirect):
-            Submission.objects.create(token=token, location=response.url)
-        return response
+    try:
+        with transaction.atomic():
+            if token and (earlier := Submission.objects.filter(token=token).first()):
+                return HttpResponseRedirect(earlier.location)
+            response = view(request, **parts)
+            if token and isinstance(response, HttpResponseRedirect):
+                Submission.objects.create(token=token, location=response.url)
+            return response
+    except Exception:
+        list(messages.get_messages(request))  # read, so that "Saved" is not shown after a commit that failed
+        raise
 
 
-def allow(*roles: str, locking: bool = True) -> Callable[[View], View]:
-    """`locking=False` is for a view that does slow work and makes its own transactions."""
+def _first_step(user: User) -> str:
+    """The page that an account must pass before it opens anything else, if there is one."""
+    if user.is_staff:
+        return "authenticator" if settings.AUTHENTICATOR_REQUIRED and not user.has_authenticator else ""
+    # With no mail server no address can be confirmed, and none is written to.
+    return "confirm-address" if user.address_unconfirmed and municipality().mail_host else ""
+
+
+def allow(*roles: str, locking: bool = True, first_step: bool = False) -> Callable[[View], View]:
+    """`locking=False` is for a view that does slow work and makes its own transactions.
+
+    `first_step` is for one that opens before an account has its authenticator, or its address confirmed.
+    """
 
     def decorate(view: View) -> View:
         @wraps(view)
@@ -44,6 +63,10 @@ def allow(*roles: str, locking: bool = True) -> Callable[[View], View]:
                     return redirect_to_login(request.get_full_path())
                 if not request.user.holds(*roles):
                     raise PermissionDenied
+                if not first_step and (step := _first_step(request.user)):
+                    return redirect_to_login(request.get_full_path(), step)
+            if request.method not in METHODS:
+                return HttpResponseNotAllowed(METHODS)
             return (
                 _once(view, request, **parts)
                 if request.method == "POST" and locking

@@ -1,4 +1,4 @@
-"""What is true of every response, and what every page is told."""
+"""What is true of every request and response, and what every page is told."""
 
 import secrets
 from collections.abc import Callable
@@ -6,22 +6,46 @@ from typing import Any
 from urllib.parse import unquote
 
 from django.conf import settings
-from django.contrib.sessions.backends.db import SessionStore
+from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from outfall import __version__
 from outfall.core.errors import InputError
 from outfall.core.text import refuse_unstorable
+from outfall.office import logs
 from outfall.office.municipality.models import municipality
 from outfall.office.web.errors import notice, refused
+from outfall.office.web.limits import Limit, TooMany, take
 
 _POLICY = (
     "default-src 'none'; style-src 'self'; img-src 'self' blob:; script-src 'self'; "
     "connect-src 'self'; worker-src 'self'; manifest-src 'self'; "
-    "form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+    "form-action 'self'; frame-ancestors 'none'; base-uri 'none'; object-src 'none'"
 )
+_HEADERS = {
+    "Content-Security-Policy": _POLICY,
+    "Cache-Control": "no-store",  # a shared computer keeps no record
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Permissions-Policy": "geolocation=(self), camera=(self), microphone=()",
+}
+_REFUSALS = {401: "No valid token", 403: "Not allowed", 413: "Too large", 429: "Too many"}
+APPLICANTS_CHANGES_AN_HOUR = 2000
 Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def guard(get_response: Handler) -> Handler:
+    """The outermost layer, so that it covers static files and errors too."""
+
+    def respond(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        for name, value in _HEADERS.items():
+            response.setdefault(name, value)
+        if response.status_code in _REFUSALS:
+            logs.event(request, _REFUSALS[response.status_code])
+        return response
+
+    return respond
 
 
 class OfficeMiddleware:
@@ -29,17 +53,21 @@ class OfficeMiddleware:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        if "\0" in request.COOKIES.get(settings.SESSION_COOKIE_NAME, ""):
-            request.session = SessionStore()
+        length, most = request.META.get("CONTENT_LENGTH") or "0", settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        if request.content_type != "multipart/form-data" and str(length).isdecimal() and int(length) > most:
+            raise RequestDataTooBig
         with timezone.override(municipality().zone):
-            response = self.get_response(request)
-        response.setdefault("Content-Security-Policy", _POLICY)
-        response.setdefault("Cache-Control", "no-store")  # a shared computer keeps no record
-        return response
+            return self.get_response(request)
 
     def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
         try:
             refuse_unstorable(request.path + unquote(request.META.get("QUERY_STRING", "")), "The address")
+            # Anyone can make an account, so having one does not lift every limit.
+            if request.method == "POST" and request.user.is_authenticated and request.path != "/sign-out/":
+                most = APPLICANTS_CHANGES_AN_HOUR
+                take(request, Limit(f"account {request.user.pk}", most, most))
+        except TooMany as error:
+            return error.marked(notice(request, "Please wait a while", str(error)))
         except InputError as error:
             return refused(request, "This address cannot be used", str(error), 400)
         return None

@@ -1,7 +1,8 @@
 """Django's PostgreSQL backend, with SQLite's guarantee: changes happen one at a time, in every process."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar
 
 from django.db import Error, transaction
@@ -51,6 +52,15 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.execute_wrappers += [storable_only, _lone_writes_wait]
+
+    @contextmanager
+    def without_waiting(self) -> Iterator[None]:
+        """For a write that no change depends on: it goes ahead while one is under way."""
+        self.execute_wrappers.remove(_lone_writes_wait)
+        try:
+            yield
+        finally:
+            self.execute_wrappers.insert(1, _lone_writes_wait)
 
     def only_read(self) -> None:
         """From now on a transaction sees one moment, and holds up no change."""

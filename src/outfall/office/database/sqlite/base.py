@@ -1,9 +1,12 @@
 """Django's SQLite backend, refusing what PostgreSQL could not hold."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.db.backends.sqlite3 import base, operations
 
+from outfall.office.database.address import LOCK_WAIT_S
 from outfall.office.database.guards import storable_json, storable_only
 
 
@@ -18,6 +21,16 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.execute_wrappers.append(storable_only)
+
+    @contextmanager
+    def without_waiting(self) -> Iterator[None]:
+        """For a write that may be left out: it fails at once if a change is under way."""
+        self.ensure_connection()
+        self.connection.execute("PRAGMA busy_timeout = 0")
+        try:
+            yield
+        finally:
+            self.connection.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_S * 1000}")
 
     def only_read(self) -> None:
         """From now on a transaction sees one moment, and holds up no change."""
