@@ -4,7 +4,7 @@ import codecs
 import csv
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 from itertools import chain
@@ -21,11 +21,21 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 @dataclass(frozen=True)
 class Page:
-    """`money` names the columns to show with two decimals."""
+    """`money` names the columns to show with two decimals. Text wraps in those that have one of the `widths`."""
 
     headings: Sequence[str]
     rows: Iterable[Sequence[Any]]
     money: Sequence[str] = ()
+    widths: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Linked:
+    """A workbook's number that opens a row of another sheet, counted from 1 below its headings."""
+
+    number: Decimal
+    sheet: str
+    row: int
 
 
 def as_text(value: Any) -> str:
@@ -72,9 +82,10 @@ def _width(heading: str) -> int:
 
 def _write_sheet(sheet: Any, page: Page, styles: Mapping[str, Any], path: Path) -> None:
     for column, heading in enumerate(page.headings):
-        sheet.set_column(column, column, _width(heading))
+        sheet.set_column(column, column, page.widths.get(heading) or _width(heading))
         sheet.write_string(0, column, heading, styles["heading"])
     figures = [styles["money"] if heading in page.money else None for heading in page.headings]
+    texts = [styles["wrapped" if heading in page.widths else "text"] for heading in page.headings]
     number = 0
     for number, row in enumerate(page.rows, 1):
         if number > WORKBOOK_ROWS:
@@ -84,10 +95,13 @@ def _write_sheet(sheet: Any, page: Page, styles: Mapping[str, Any], path: Path) 
         for column, value in enumerate(row):
             if isinstance(value, date):
                 sheet.write_datetime(number, column, value, styles["day"])
+            elif isinstance(value, Linked):
+                sheet.write_url(number, column, f"internal:'{value.sheet}'!A{value.row + 1}")
+                sheet.write_number(number, column, value.number, styles["link"])
             elif isinstance(value, int | Decimal) and not isinstance(value, bool):
                 sheet.write_number(number, column, value, figures[column])
             elif value is not None and value != "":
-                sheet.write_string(number, column, as_text(value), styles["text"])
+                sheet.write_string(number, column, as_text(value), texts[column])
     sheet.freeze_panes(1, 1)
     sheet.autofilter(0, 0, number, len(page.headings) - 1)
 
@@ -103,6 +117,8 @@ def write_workbook(path: Path, pages: Mapping[str, Page]) -> None:
             "money": book.add_format({"num_format": "#,##0.00"}),
             "day": book.add_format({"num_format": "yyyy-mm-dd", "align": "left"}),
             "text": book.add_format({"num_format": "@"}),
+            "wrapped": book.add_format({"text_wrap": True}),  # Excel shows long text in "@" as ####
+            "link": book.get_default_url_format(),
         }
         for name, page in pages.items():
             _write_sheet(book.add_worksheet(name), page, styles, path)

@@ -1,4 +1,4 @@
-from outfall.office.reporting.models import LogEntry
+from outfall.office.reporting.models import Filing, LogEntry
 from tests.office.routes import STAFF, table
 
 PAGES = table(
@@ -10,8 +10,8 @@ PAGES = table(
         "administrator director": "full-export",
     }
 )
-MAY_BE_ABSENT = {"report-model-file", "report-filed", "log-file"}
-UNSEEN = {"report-pdf", "report-workbook", "board-pdf", *MAY_BE_ABSENT}
+MAY_BE_ABSENT = {"report-model-file", "log-file"}
+UNSEEN = {"report-pdf", "report-workbook", "board-pdf", "report-filed", *MAY_BE_ABSENT}
 
 
 def parts():
@@ -21,6 +21,6 @@ def parts():
         "key": "sites",
         "kind": "screening",
         "log_entry_id": entry.pk,
-        "filing_id": 1,
+        "filing_id": Filing.objects.get().pk,
         "part": "pdf",
     }

@@ -7,6 +7,7 @@ from typing import Any
 from outfall.office.municipality.models import municipality
 from outfall.office.people.models import User
 from outfall.office.records.audit import record
+from outfall.office.reporting.filing import file_report
 from outfall.office.reporting.models import LogEntry, Modelled, Year
 
 # Each with how many days ago it was first done. It is done again a year before.
@@ -58,3 +59,5 @@ def build(people: dict[str, User]) -> None:
         "run_on": date(today.year - 1, 2, 1),
     }
     record(director, "Entered a model's village-wide loads", Modelled(year=today.year - 1, **source, **loads))
+    if (filed_on := date(today.year, 3, 20)) <= today:
+        file_report(director, today.year - 1, filed_on, "an invented confirmation")

@@ -7,7 +7,6 @@ import json
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
-from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -51,7 +50,8 @@ parcels.geojson     The parcels that have an outline, in longitude and latitude.
 pack.json           The office's own values and confirmations, laid over the pack that it names.
 
 Money is in cents, and times are in UTC. Passwords, sign-in secrets and the codes of links are left out, so this is
-not a backup. It holds owners' names, addresses and balances: review it before it is released.
+not a backup. It holds owners' names, addresses and balances, and a stored letter may show a link that still opens
+a record: review it before it is released.
 """
 
 
@@ -68,7 +68,8 @@ def exported_models() -> list[Any]:
 
 
 def exported_fields(model: Any) -> list[Any]:
-    hidden = getattr(model, "unlogged", ())
+    """What the audit log leaves out is taken for a secret, unless its model says that it is only bulky."""
+    hidden = set(getattr(model, "unlogged", ())) - set(getattr(model, "exported_anyway", ()))
     return [f for f in model._meta.concrete_fields if f.name not in hidden and not _SECRET.search(f.name)]
 
 
@@ -83,13 +84,21 @@ def _json(value: Any) -> str:
 
 
 def _as_json(value: Any) -> Any:
+    if isinstance(value, bytes | memoryview):
+        return bytes(value).hex()
     return (
-        bytes(value).hex()
-        if isinstance(value, bytes | memoryview)
-        else plain(value)
-        if isinstance(value, date | Decimal)
+        format(value, "f")
+        if isinstance(value, Decimal)
+        else value.isoformat()
+        if hasattr(value, "isoformat")
         else str(value)
     )
+
+
+def _cell(value: Any, nested: bool) -> str:
+    if nested and value is not None:
+        return guarded(_json(value))
+    return guarded(value if isinstance(value, str | int | float | Decimal | None) else _as_json(value))
 
 
 def _csv(model: Any, alias: str) -> Iterator[str]:
@@ -97,32 +106,20 @@ def _csv(model: Any, alias: str) -> Iterator[str]:
     writer, nested = csv.writer(line), {f.attname for f in fields if isinstance(f, models.JSONField)}
     yield "\ufeff" + ",".join(field.attname for field in fields) + "\r\n"
     for row in _rows(model, alias):
-        writer.writerow(
-            guarded(
-                _json(value)
-                if name in nested and value is not None
-                else plain(value)
-                if isinstance(value, date)
-                else value
-            )
-            for name, value in row.items()
-        )
+        writer.writerow(_cell(value, name in nested) for name, value in row.items())
         yield line.getvalue()
         line.seek(0)
         line.truncate()
 
 
+def _kind(field: Any) -> str:
+    if field.is_relation:
+        return _kind(field.target_field)
+    return next((name for kind, name in _TYPES.items() if isinstance(field, kind)), "string")
+
+
 def _resource(model: Any, alias: str) -> dict[str, Any]:
     fields, table = exported_fields(model), model._meta.db_table
-
-    def kind(field: Any) -> str:
-        field = field.target_field if field.is_relation else field
-        return (
-            kind(field)
-            if field.is_relation
-            else next((n for t, n in _TYPES.items() if isinstance(field, t)), "string")
-        )
-
     links = [
         {
             "fields": f.attname,
@@ -131,7 +128,7 @@ def _resource(model: Any, alias: str) -> dict[str, Any]:
         for f in fields
         if f.is_relation
     ]
-    columns = [{"name": field.attname, "type": kind(field)} for field in fields]
+    columns = [{"name": field.attname, "type": _kind(field)} for field in fields]
     return {
         "name": table,
         "path": f"tables/{table}.csv",

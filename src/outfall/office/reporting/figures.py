@@ -7,22 +7,18 @@ from decimal import Decimal
 from functools import cached_property, partial
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
-from django.db.models.functions import Coalesce
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
-from outfall.billing.arrears import KINDS as ROLL_KINDS
 from outfall.casework.events import PERMITS
-from outfall.office.arrears.models import Correction, Item
 from outfall.office.enforcement.models import Cost, Report
 from outfall.office.guarantees.models import Movement
 from outfall.office.municipality.models import municipality
 from outfall.office.municipality.pack import office_ordinance
-from outfall.office.permits.models import Case, Payment, live_entries
+from outfall.office.permits.models import Case, live_entries
 from outfall.office.practices.models import Practice
 from outfall.office.reporting import listings
-from outfall.office.reporting.listings import Listing
+from outfall.office.reporting.listings import AREAS, Listing
 from outfall.office.reporting.models import LogEntry
-from outfall.office.utility.models import Adjustment, Dispute, Run
 from outfall.office.web.tags import dollars
 from outfall.ordinance.keys.arrears import REPORTED_SITE_SQFT
 
@@ -46,6 +42,18 @@ TOOLS = {
     "intent_notice": "Notices of intent to do the work",
     "village_work": "Work done by the municipality",
 }
+FINISHED = ("stabilized", "final_inspection_passed")
+# A permittee may never say that work has started, and the site was active all the same.
+SIGNS_OF_WORK = (
+    "work_started",
+    "inspected",
+    "stop_work",
+    "completed",
+    "completion_notice",
+    "as_built_received",
+    "final_inspection_failed",
+    *FINISHED,
+)
 POLLUTANTS = {"tss": "Suspended solids", "tp": "Phosphorus"}
 
 
@@ -59,6 +67,10 @@ class Figure:
     records: Records
     amount: Callable[[Any], Any] | None = None
     unit: str = ""
+
+    @property
+    def is_a_sum(self) -> bool:
+        return self.amount is not None
 
     def amount_of(self, record: Any) -> Decimal:
         found = Decimal(str(self.amount(record) or 0)) if self.amount else Decimal(1)
@@ -86,6 +98,16 @@ class Figure:
         return related.order_by(*self.listing.order, "pk")
 
 
+def _disturbing(project: str, test: str, sqft: float) -> Q:
+    """SQLite sorts a JSON null above every number."""
+    areas = (f"{project}__facts__{name}" for name in AREAS)
+    return Q(*(Q((f"{area}__{test}", sqft)) & ~Q((area, None)) for area in areas), _connector=Q.OR)
+
+
+def _finished(**when: date) -> Exists:
+    return Exists(live_entries().filter(case=OuterRef("pk"), kind__in=FINISHED, **when))
+
+
 def _figure_of(name: str, practice: Practice) -> Any:
     return practice.figures[name]
 
@@ -102,90 +124,95 @@ class Figures:
             kind__in=kinds, date__range=(self.first, self.last), case__permit__in=permits
         )
 
-    def _count(self, key: str, label: str, permits: tuple[str, ...], *kinds: str, **more: Any) -> Figure:
+    def count(self, key: str, label: str, permits: tuple[str, ...], *kinds: str, **more: Any) -> Figure:
         return Figure(key, label, listings.ENTRIES, self._entries(permits, *kinds).filter(**more))
 
     def _active_sites(self) -> Records:
         """One case to a project: that of its erosion permit, where work began under one."""
-        entries = live_entries().filter(case=OuterRef("pk"))
-        starts = entries.filter(kind="work_started").order_by("date").values("date")[:1]
-        ended = entries.filter(kind__in=("stabilized", "final_inspection_passed"), date__lt=self.first)
+        signs = live_entries().filter(case=OuterRef("pk"), kind__in=SIGNS_OF_WORK)
         begun = (
             Case.objects.filter(permit__in=PERMITS)
-            .annotate(started=Subquery(starts))
+            .annotate(started=Subquery(signs.order_by("date").values("date")[:1]))
             .filter(started__lte=self.last)
         )
         beside = begun.filter(project=OuterRef("project"))
         outranked = Exists(beside.filter(permit="erosion")) & ~Q(permit="erosion")
-        active = begun.exclude(Exists(ended)).exclude(outranked)
+        active = begun.exclude(_finished(date__lt=self.first)).exclude(outranked)
         return active.exclude(Exists(active.filter(project=OuterRef("project"), pk__lt=OuterRef("pk"))))
 
-    def _by_size(self, key: str, cases: Records, path: str = "project") -> Iterator[Figure]:
-        least = self.office.has_pack and office_ordinance(self.office).on(self.last).optional(
-            REPORTED_SITE_SQFT
+    def _large(
+        self, key: str, what: str, listing: Listing, records: Records, project: str
+    ) -> Iterator[Figure]:
+        """The threshold is today's for a year that is older than the pack."""
+        days = (self.last, self.office.today()) if self.office.has_pack else ()
+        sizes = (office_ordinance(self.office).on(day).optional(REPORTED_SITE_SQFT) for day in days)
+        if least := next(filter(None, sizes), None):
+            large = _disturbing(project, "gte", float(least))
+            label = f"{what} disturbing {least:,.0f} sq ft or more, alone or in a common plan"
+            yield Figure(f"{key}-large", label, listing, records.filter(large))
+
+    def _sites(self) -> Iterator[Figure]:
+        sites = self._active_sites()
+        yield Figure("sites", "Sites active in the year", listings.SITES, sites)
+        yield from self._large("sites", "Active sites", listings.SITES, sites, "project")
+        measured = _disturbing("project", "gt", 0)
+        unmeasured = sites.exclude(pk__in=Case.objects.filter(measured).values("pk"))
+        yield Figure("sites-unmeasured", "Active sites with no area recorded", listings.SITES, unmeasured)
+        finished = sites.filter(_finished(date__lte=self.last))
+        yield Figure("sites-finished", "Active sites stabilized or closed", listings.SITES, finished)
+        issued = self._entries(tuple(PERMITS), "issued")
+        worked = live_entries().filter(
+            case__project=OuterRef("case__project"), kind__in=SIGNS_OF_WORK, date__lte=self.last
         )
-        if least:
-            sizes = (
-                f"{path}__facts__{name}__gte" for name in ("disturbed_sqft", "common_plan_disturbed_sqft")
-            )
-            large = Q(*((size, float(least)) for size in sizes), _connector=Q.OR)
-            listing = listings.SITES if path == "project" else listings.ENTRIES
-            label = f"disturbing {least:,.0f} sq ft or more, alone or in a common plan"
-            what = "Active sites" if path == "project" else "Erosion control permits issued for sites"
-            yield Figure(f"{key}-large", f"{what} {label}", listing, cases.filter(large))
+        label = "Permits issued with no work on record by the year's end"
+        yield Figure("not-begun", label, listings.ENTRIES, issued.exclude(Exists(worked)))
+        label = "Findings of work with no permit"
+        yield self.count("unpermitted", label, tuple(PERMITS), "violation_found", value__endswith="no_permit")
 
     def construction(self) -> Iterator[Figure]:
-        sites, erosion, permits = self._active_sites(), ("erosion",), tuple(PERMITS)
-        yield Figure("sites", "Sites active in the year", listings.SITES, sites)
-        yield from self._by_size("sites", sites)
-        unmeasured = sites.filter(project__facts__disturbed_sqft__isnull=True)
-        yield Figure("sites-unmeasured", "Active sites with no area recorded", listings.SITES, unmeasured)
-        yield self._count("erosion-received", "Erosion control applications received", erosion, "received")
-        yield (issued := self._count("erosion-issued", "Erosion control permits issued", erosion, "issued"))
-        yield from self._by_size("erosion-issued", issued.records, "case__project")
+        erosion, permits = ("erosion",), tuple(PERMITS)
+        yield from self._sites()
+        yield self.count("erosion-received", "Erosion control applications received", erosion, "received")
+        yield (issued := self.count("erosion-issued", "Erosion control permits issued", erosion, "issued"))
+        what = "Erosion control permits issued for sites"
+        yield from self._large("erosion-issued", what, listings.ENTRIES, issued.records, "case__project")
         ours = "Our inspections of construction sites"
-        yield self._count("site-inspections", ours, permits, "village_inspected")
-        yield self._count(
-            "site-inspections-failed",
-            f"{ours} that found work needed",
-            permits,
-            "village_inspected",
-            inspection__passed=False,
+        yield self.count("site-inspections", ours, permits, "village_inspected")
+        label = f"{ours} that found work needed"
+        yield self.count(
+            "site-inspections-failed", label, permits, "village_inspected", inspection__passed=False
         )
-        yield self._count("permittee-inspections", "Inspections logged by permittees", permits, "inspected")
-        yield self._count("stabilized", "Sites that reached final stabilization", erosion, "stabilized")
+        yield self.count("permittee-inspections", "Inspections logged by permittees", permits, "inspected")
 
-    def _in_service(self) -> Records:
+    def in_service(self) -> Records:
         """At the year's end. One with no building date counts from when it entered the inventory."""
         entered = live_entries().filter(case=OuterRef("upkeep"), kind="inventoried", date__lte=self.last)
         there = Q(built_on__lte=self.last) | (Q(built_on=None) & Exists(entered))
         return Practice.objects.filter(there).exclude(retired_on__lte=self.last)
 
     def post_construction(self) -> Iterator[Figure]:
-        upkeep, serving = ("maintenance",), self._in_service()
-        yield self._count(
+        upkeep, serving = ("maintenance",), self.in_service()
+        yield self.count(
             "stormwater-received", "Stormwater applications and plans received", STORMWATER, "received"
         )
-        yield self._count(
+        yield self.count(
             "stormwater-approved", "Stormwater plans approved in writing", STORMWATER, "approved"
         )
-        yield self._count("stormwater-issued", "Stormwater permits issued", STORMWATER, "issued")
-        yield self._count("finals-passed", "Final inspections passed", STORMWATER, "final_inspection_passed")
-        yield self._count("finals-failed", "Final inspections failed", STORMWATER, "final_inspection_failed")
+        yield self.count("stormwater-issued", "Stormwater permits issued", STORMWATER, "issued")
+        yield self.count("finals-passed", "Final inspections passed", STORMWATER, "final_inspection_passed")
+        yield self.count("finals-failed", "Final inspections failed", STORMWATER, "final_inspection_failed")
         built = Practice.objects.filter(built_on__range=(self.first, self.last))
         yield Figure("practices-built", "Practices built", listings.PRACTICES, built)
         for name, private in (("private", True), ("public", False)):
             label = f"{name.capitalize()} practices in service at the year's end"
             yield Figure(f"practices-{name}", label, listings.PRACTICES, serving.filter(private=private))
             label = f"Our inspections of {name} practices"
-            yield self._count(
+            yield self.count(
                 f"{name}-inspections", label, upkeep, "village_inspected", case__practice__private=private
             )
-        yield self._count(
-            "owner-certifications", "Certifications by responsible parties", upkeep, "certified"
-        )
-        yield self._count("deficiencies", "Deficiencies found in practices", upkeep, "deficiency")
-        yield self._count("deficiencies-verified", "Corrections verified", upkeep, "deficiency_verified")
+        yield self.count("owner-certifications", "Certifications by responsible parties", upkeep, "certified")
+        yield self.count("deficiencies", "Deficiencies found in practices", upkeep, "deficiency")
+        yield self.count("deficiencies-verified", "Corrections verified", upkeep, "deficiency_verified")
 
     def enforcement(self) -> Iterator[tuple[str, list[Figure]]]:
         """A row for each tool, with a figure for each program."""
@@ -262,7 +289,7 @@ class Figures:
 
     def inventory_loads(self) -> Iterator[Figure]:
         """What each practice removes adds up. The loads that reach them do not, since some lie in series."""
-        serving = self._in_service()
+        serving = self.in_service()
         for name, pollutant in POLLUTANTS.items():
             field = f"{name}_removed_lb"
             known = serving.filter(figures__has_key=field).exclude(**{f"figures__{field}": None})
@@ -277,57 +304,4 @@ class Figures:
         doubtful = serving.filter(figures__provisional=True)
         yield Figure(
             "loads-provisional", "Practices whose figures are provisional", listings.PRACTICES, doubtful
-        )
-
-    def money(self) -> Iterator[Figure]:
-        """For the board, and only for those who may see billing."""
-        during = (self.first, self.last)
-
-        def cents(key: str, label: str, listing: Listing, records: Records, name: str = "cents") -> Figure:
-            return Figure(key, label, listing, records, lambda record: getattr(record, name), "$")
-
-        runs = Run.objects.filter(state="approved", first_day__range=during)
-        yield cents("billed", "Utility charges in approved runs", listings.RUNS, runs)
-        yield cents(
-            "adjusted",
-            "Later adjustments and refunds",
-            listings.ADJUSTMENTS,
-            Adjustment.objects.filter(on__range=during, struck_out=False),
-        )
-        yield Figure(
-            "disputes", "Bills disputed", listings.DISPUTES, Dispute.objects.filter(received_on__range=during)
-        )
-        yield cents(
-            "fees",
-            "Permit and other fees received",
-            listings.FEES,
-            Payment.objects.filter(state="confirmed", on__range=during),
-        )
-        taken_off = (
-            Correction.objects.filter(item=OuterRef("pk"))
-            .values("item")
-            .annotate(all=Sum("cents"))
-            .values("all")
-        )
-        items = Item.objects.filter(certification__year=self.year)
-        items = items.annotate(standing=F("cents") + F("added_cents") - Coalesce(Subquery(taken_off), 0))
-        for kind, name in ROLL_KINDS.items():
-            yield cents(
-                f"roll-{kind}",
-                f"To the tax roll: {name.lower()}",
-                listings.CERTIFIED,
-                items.filter(kind=kind),
-                "standing",
-            )
-
-    def for_the_board(self) -> Iterator[Figure]:
-        permits, every = tuple(PERMITS), (*PERMITS, "maintenance")
-        yield self._count("all-received", "Applications received", permits, "received")
-        yield self._count("all-issued", "Permits issued", permits, "issued")
-        yield self._count(
-            "all-inspections", "Our inspections of sites and practices", every, "village_inspected"
-        )
-        yield self._count("all-enforcement", "Warnings, orders and other enforcement steps", every, *TOOLS)
-        yield Figure(
-            "all-practices", "Practices in service at the year's end", listings.PRACTICES, self._in_service()
         )

@@ -11,6 +11,8 @@ from outfall.casework.events import KINDS
 from outfall.office.permits.models import Case, Project
 from outfall.office.web.tags import dollars
 
+AREAS = ("disturbed_sqft", "common_plan_disturbed_sqft")
+
 
 @dataclass(frozen=True)
 class Row:
@@ -40,8 +42,8 @@ def _on_case(on: date | None, case: Case, *details: object) -> Row:
 
 
 def disturbed_sqft(project: Project) -> float | None:
-    areas = [project.facts.get(name) for name in ("disturbed_sqft", "common_plan_disturbed_sqft")]
-    return max((float(area) for area in areas if area is not None), default=None)
+    areas = [project.facts.get(name) for name in AREAS]
+    return max((float(area) for area in areas if area), default=None)
 
 
 def _site(case: Any) -> Row:

@@ -49,6 +49,7 @@ class Modelled(Versioned):
     tp_before_lb = models.DecimalField(max_digits=12, decimal_places=2, null=True)
     tp_after_lb = models.DecimalField(max_digits=12, decimal_places=2, null=True)
     file = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+")
+    struck_out = models.BooleanField(default=False)
 
 
 class Filing(models.Model):

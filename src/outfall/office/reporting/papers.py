@@ -1,16 +1,18 @@
 """The annual report as a PDF and a workbook, and the board's page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
 from django.conf import settings
 
 from outfall import __version__
 from outfall.documents import pdf
-from outfall.formats.table_writer import Page
+from outfall.formats.table_writer import Linked, Page
 from outfall.office.arrears.tables import workbook
 from outfall.office.mail.outbox import link
-from outfall.office.reporting.report import NOT_THE_FORM, AnnualReport, Section
+from outfall.office.reporting import board
+from outfall.office.reporting.report import NOT_THE_FORM, AnnualReport, Cell, Section
 
 
 def _tables(sections: Sequence[Section]) -> Iterator[pdf.Block]:
@@ -22,12 +24,13 @@ def _tables(sections: Sequence[Section]) -> Iterator[pdf.Block]:
         yield from (pdf.bullets([note], "") for note in section.notes)
 
 
+def _footer(report: AnnualReport) -> str:
+    invented = "Invented, for demonstration. " * settings.DEMO
+    return f"{invented}From the records on {report.office.today()}. Outfall {__version__}"
+
+
 def _render(report: AnnualReport, title: str, blocks: Sequence[pdf.Block]) -> bytes:
-    today = report.office.today()
-    footer = (
-        f"{'Invented, for demonstration. ' * settings.DEMO}From the records on {today}. Outfall {__version__}"
-    )
-    return pdf.render(title, today, footer, blocks)
+    return pdf.render(title, report.office.today(), _footer(report), blocks)
 
 
 def report_pdf(report: AnnualReport) -> bytes:
@@ -46,36 +49,47 @@ def report_pdf(report: AnnualReport) -> bytes:
 
 
 def board_pdf(report: AnnualReport) -> bytes:
-    blocks = [pdf.paragraph(f"{report.office.name}. {report.caveat}"), *_tables(report.for_the_board())]
+    blocks = [pdf.paragraph(f"{report.office.name}. {report.caveat}"), *_tables(board.sections(report))]
     return _render(report, f"Stormwater in {report.year}: a summary for the board", blocks)
 
 
-def _numbers(report: AnnualReport) -> Iterator[tuple[Any, ...]]:
-    for section in report.sections:
-        for label, cells in section.rows:
-            for heading, cell in zip(section.headings[1:], cells, strict=True):
-                yield section.title, label, heading, cell.value, cell.key, cell.url and link(cell.url)
+def _sheet(widths: Mapping[str, int], rows: Iterable[Sequence[Any]]) -> Page:
+    return Page(tuple(widths), rows, widths=widths)
 
 
 def _records(report: AnnualReport) -> Iterator[tuple[Any, ...]]:
     for figure in report.figures.values():
         for record in figure.in_order().iterator(1000) if figure.value else ():
             row = figure.listing.row(record)
-            yield figure.key, row.on, row.name, figure.amount_of(record), row.detail
+            yield figure.label, row.on, row.name, figure.amount_of(record), row.detail
 
 
 def report_workbook(report: AnnualReport) -> bytes:
-    about = f"{report.office.name}, {report.year}. {NOT_THE_FORM} {report.caveat}"
-    how = "To see a number's records, filter the Records sheet by its figure. Their amounts add up to it."
+    records, first_rows = list(_records(report)), dict[str, int]()
+    for place, row in enumerate(records, 1):
+        first_rows.setdefault(row[0], place)
+    places = {key: first_rows.get(figure.label) for key, figure in report.figures.items()}
+
+    def value(cell: Cell) -> Linked | Decimal | str:
+        if cell.value is None:
+            return cell.words
+        return Linked(cell.value, "Records", place) if (place := places.get(cell.key)) else cell.value
+
+    numbers = (
+        (n.section, n.label, n.column, value(n.cell), n.cell.url and link(n.cell.url))
+        for n in report.numbers()
+    )
     notes = [
-        ("About", about),
-        ("Records", how),
-        *((s.title, note) for s in report.sections for note in s.notes),
+        ("About", f"{report.office.name}, {report.year}. {NOT_THE_FORM} {report.caveat} {_footer(report)}"),
+        ("Records", "Click a number to go to its rows on the Records sheet. Their amounts add up to it."),
+        *((section.title, note) for section in report.sections for note in section.notes),
     ]
     return workbook(
         {
-            "Report": Page(("item", "explanation", "label", "number", "figure", "note"), _numbers(report)),
-            "Narrative": Page(("item", "value"), [*report.narrative, *notes]),
-            "Records": Page(("figure", "date", "address", "amount", "note"), _records(report)),
+            "Report": _sheet(
+                {"Section": 30, "Figure": 80, "Column": 30, "Number": 14, "In the office": 80}, numbers
+            ),
+            "Narrative": _sheet({"Topic": 45, "Text": 110}, [*report.narrative, *notes]),
+            "Records": _sheet({"Figure": 70, "Date": 12, "Record": 60, "Amount": 12, "Details": 90}, records),
         }
     )

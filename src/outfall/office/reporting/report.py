@@ -1,4 +1,4 @@
-"""The annual report and the board's summary, as tables that a page, a PDF and a workbook all show."""
+"""The annual report, as tables that a page, a PDF and a workbook all show."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,14 +13,13 @@ from outfall.office.municipality.models import Municipality
 from outfall.office.municipality.pack import office_ordinance
 from outfall.office.reporting.figures import POLLUTANTS, PROGRAMS, Figure, Figures
 from outfall.office.reporting.logs import BUDGET_COLUMNS, MEASURES, NARRATIVE
-from outfall.office.reporting.models import Filing, Modelled, written_for
+from outfall.office.reporting.models import Modelled, written_for
 from outfall.office.web.tags import dollars
 from outfall.ordinance.keys.arrears import REPORT_DUE
 
 NOT_THE_FORM = (
     "These figures are for the state's annual MS4 report. This is not the state's form, nor its layout."
 )
-_FOR_THE_BOARD = ("sites", "problems", "discharges-confirmed", "swept-miles")
 
 
 @dataclass(frozen=True)
@@ -44,6 +43,24 @@ class Section:
     notes: Sequence[str] = field(default=())
 
 
+@dataclass(frozen=True)
+class Number:
+    """A cell, and its place in the report."""
+
+    section: str
+    label: str
+    column: str
+    cell: Cell
+
+    @property
+    def name(self) -> str:
+        return ", ".join(filter(None, (f"{self.section}: {self.label}", self.column)))
+
+    @property
+    def key(self) -> str:
+        return self.cell.key or self.name
+
+
 def due_on(office: Municipality, year: int) -> date | None:
     day = office_ordinance(office).on(date(year + 1, 1, 1)).optional(REPORT_DUE) if office.has_pack else None
     return day.of(year + 1) if day else None
@@ -59,7 +76,7 @@ class AnnualReport:
     def __init__(self, year: int) -> None:
         self.year, self.counted, self.written = year, Figures(year), written_for(year)
         self.office = self.counted.office
-        self.modelled = Modelled.objects.filter(year__lte=year).order_by("year").last()
+        self.modelled = Modelled.objects.filter(year__lte=year, struck_out=False).order_by("year").last()
 
     @cached_property
     def _lists(self) -> dict[str, list[Figure]]:
@@ -85,16 +102,11 @@ class AnnualReport:
         )
         return {figure.key: figure for group in groups for figure in group}
 
-    @cached_property
-    def board_figures(self) -> dict[str, Figure]:
-        return {figure.key: figure for figure in (*self.counted.money(), *self.counted.for_the_board())}
-
     @property
     def caveat(self) -> str:
         today = self.office.today()
-        return f"The year is not over: these figures run through {today:%B} {today.day}." * (
-            today.year == self.year
-        )
+        words = f"The year is not over: the figures for {self.year} run through {today:%B} {today.day}."
+        return words if today.year == self.year else ""
 
     def cell(self, figure: Figure) -> Cell:
         return Cell(
@@ -104,7 +116,7 @@ class AnnualReport:
     def _plain(self, title: str, figures: Iterable[Figure]) -> Section:
         return Section(title, ("Figure", str(self.year)), [(f.label, [self.cell(f)]) for f in figures])
 
-    def _modelled(self, name: str) -> list[Cell]:
+    def modelled_loads(self, name: str) -> list[Cell]:
         """With no controls, with them, removed, and the reduction."""
         before, after = (getattr(self.modelled, f"{name}_{when}_lb", None) for when in ("before", "after"))
         if not (self.modelled and before and after is not None):
@@ -117,7 +129,7 @@ class AnnualReport:
     def _pollutants(self) -> Section:
         loads = ("load with no controls", "load with controls", "removed")
         labels = [*(f"Model: {load} (lb a year)" for load in loads), "Model: reduction"]
-        columns = [self._modelled(name) for name in POLLUTANTS]
+        columns = [self.modelled_loads(name) for name in POLLUTANTS]
         rows: list[tuple[str, Sequence[Cell]]] = list(zip(labels, zip(*columns, strict=True), strict=True))
         for part, label in (
             ("removed", "Inventory: removed (lb a year)"),
@@ -139,7 +151,7 @@ class AnnualReport:
         ]
         return Section("Pollutants", ("Figure", *POLLUTANTS.values()), rows, notes)
 
-    def _budget_cell(self, column: str, *measures: str) -> Cell:
+    def budgeted(self, column: str, *measures: str) -> Cell:
         known = [cents for m in measures if (cents := self.written.budget.get(f"{m} {column}")) is not None]
         return (
             Cell(dollars(sum(known)), exact(sum(known)), reverse("report-budget", args=[self.year]))
@@ -149,11 +161,11 @@ class AnnualReport:
 
     def _budget(self) -> Section:
         rows = [
-            (label, [self._budget_cell(column, name) for column in BUDGET_COLUMNS])
+            (label, [self.budgeted(column, name) for column in BUDGET_COLUMNS])
             for name, label in MEASURES.items()
         ]
         rows = [row for row in rows if set(row[1]) != {BLANK}]
-        rows.append(("Total", [self._budget_cell(column, *MEASURES) for column in BUDGET_COLUMNS]))
+        rows.append(("Total", [self.budgeted(column, *MEASURES) for column in BUDGET_COLUMNS]))
         return Section(
             "Budget",
             ("Measure", f"Spent {self.year}", f"Budget {self.year}", f"Budget {self.year + 1}"),
@@ -171,37 +183,8 @@ class AnnualReport:
     def narrative(self) -> list[tuple[str, str]]:
         return [(label, self.written.narrative.get(topic, "")) for topic, label in NARRATIVE.items()]
 
-    def changed_since(self, filing: Filing) -> Iterator[tuple[Figure, str]]:
-        """Each figure that late entries or corrections have moved, with what was filed."""
-        for key, figure in self.figures.items():
-            if key in filing.figures and Decimal(filing.figures[key]) != figure.value:
-                yield figure, figure.worded(Decimal(filing.figures[key]))
-
-    def _board_column(self) -> dict[str, dict[str, Cell]]:
-        money = [self.board_figures[figure.key] for figure in self.counted.money()]
-        work = [f for f in self.board_figures.values() if f.key.startswith("all-")] + [
-            self.figures[key] for key in _FOR_THE_BOARD
-        ]
-        budget = {
-            f"Program {what}": self._budget_cell(column, *MEASURES)
-            for column, what in (("spent", "spending"), ("budget", "budget"))
-        }
-        model = {
-            f"{label} reduction, by the consultant's model": self._modelled(name)[-1]
-            for name, label in POLLUTANTS.items()
-        }
-        return {
-            "Money": {figure.label: self.cell(figure) for figure in money} | budget,
-            "The year's work": {figure.label: self.cell(figure) for figure in work} | model,
-        }
-
-    def for_the_board(self) -> list[Section]:
-        now, before = self._board_column(), AnnualReport(self.year - 1)._board_column()
-        return [
-            Section(
-                title,
-                ("Figure", str(self.year), str(self.year - 1)),
-                [(label, [cell, before[title][label]]) for label, cell in cells.items()],
-            )
-            for title, cells in now.items()
-        ]
+    def numbers(self) -> Iterator[Number]:
+        for section in self.sections:
+            for label, cells in section.rows:
+                for heading, cell in zip(section.headings[1:], cells, strict=True):
+                    yield Number(section.title, label, heading if len(cells) > 1 else "", cell)

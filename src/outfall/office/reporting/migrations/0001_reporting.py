@@ -85,6 +85,7 @@ class Migration(migrations.Migration):
                 ("tss_after_lb", models.DecimalField(decimal_places=2, max_digits=12, null=True)),
                 ("tp_before_lb", models.DecimalField(decimal_places=2, max_digits=12, null=True)),
                 ("tp_after_lb", models.DecimalField(decimal_places=2, max_digits=12, null=True)),
+                ("struck_out", models.BooleanField(default=False)),
                 (
                     "file",
                     models.ForeignKey(

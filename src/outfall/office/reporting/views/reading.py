@@ -12,7 +12,8 @@ from outfall.office.municipality.models import municipality
 from outfall.office.people.models import STAFF
 from outfall.office.records import files
 from outfall.office.records.audit import log
-from outfall.office.reporting import export, papers
+from outfall.office.reporting import board, export, papers
+from outfall.office.reporting.filing import changed_since
 from outfall.office.reporting.logs import LOGS
 from outfall.office.reporting.models import Filing
 from outfall.office.reporting.report import NOT_THE_FORM, AnnualReport, due_on
@@ -49,7 +50,7 @@ def annual(request: Request, year: int) -> HttpResponse:
         "year": year,
         "due": due_on(report.office, year),
         "filings": filings,
-        "changed": list(report.changed_since(filings[-1])) if filings else [],
+        "changed": changed_since(filings[-1], report) if filings else [],
         "not_the_form": NOT_THE_FORM,
     }
     return render(request, "reporting/annual.html", context)
@@ -85,7 +86,7 @@ def _address(route: str, key: int) -> str:
 @allow(*STAFF)
 def records(request: Request, year: int, key: str) -> HttpResponse:
     report = AnnualReport(known_year(year))
-    if not (figure := report.figures.get(key) or report.board_figures.get(key)):
+    if not (figure := report.figures.get(key) or board.figures(report).get(key)):
         raise Http404
     if key not in report.figures and not request.user.holds(*BILLING):
         raise PermissionDenied
@@ -103,10 +104,10 @@ def records(request: Request, year: int, key: str) -> HttpResponse:
 
 
 @allow(*BILLING)
-def board(request: Request, year: int) -> HttpResponse:
+def board_summary(request: Request, year: int) -> HttpResponse:
     report = AnnualReport(known_year(year))
     return render(
-        request, "reporting/board.html", {"report": report, "year": year, "sections": report.for_the_board()}
+        request, "reporting/board.html", {"report": report, "year": year, "sections": board.sections(report)}
     )
 
 

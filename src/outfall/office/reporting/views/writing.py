@@ -1,6 +1,5 @@
 """What is typed in for a year: its budget, narrative and modelled loads, and its filing."""
 
-from datetime import date
 from decimal import Decimal
 from typing import Any
 
@@ -11,14 +10,13 @@ from django.urls import reverse
 
 from outfall.office.arrears.tables import exact
 from outfall.office.municipality.models import municipality
-from outfall.office.people.models import STAFF, User
+from outfall.office.people.models import STAFF
 from outfall.office.records import files
 from outfall.office.records.audit import record
-from outfall.office.reporting import papers
 from outfall.office.reporting.figures import POLLUTANTS
+from outfall.office.reporting.filing import file_report
 from outfall.office.reporting.logs import BUDGET_COLUMNS, MEASURES, NARRATIVE
-from outfall.office.reporting.models import Filing, Modelled, written_for
-from outfall.office.reporting.report import AnnualReport
+from outfall.office.reporting.models import Modelled, written_for
 from outfall.office.reporting.views.reading import known_year
 from outfall.office.web.access import Request, allow
 from outfall.office.web.forms import Amount, Upload, cents, day_field, form_page, long_text, posted, refusal
@@ -117,9 +115,14 @@ def model(request: Request, year: int) -> HttpResponse:
                 f"{label} with {words}, in pounds a year", required=False
             )
     form.fields["upload"] = Upload("The consultant's report", required=False)
+    if found.pk:
+        label = "Strike these out: they were entered by mistake"
+        form.fields["struck_out"] = forms.BooleanField(label=label, required=False)
 
     def change(data: dict[str, Any]) -> None:
         _check_loads(data)
+        if data["run_on"] > municipality().today():
+            raise refusal("The day on which it was run cannot be in the future.")
         for name, value in data.items():
             setattr(found, name, value)
         found.file = files.store_upload(request.user, data["upload"]) if data["upload"] else found.file
@@ -140,20 +143,6 @@ def model_file(request: Request, year: int) -> HttpResponseBase:
     file = get_object_or_404(Modelled, year=known_year(year), file__isnull=False).file
     assert file
     return files.download(file.name, files.path_of(file))
-
-
-def file_report(by: User, year: int, on: date, reference: str) -> Filing:
-    if not date(year, 12, 31) < on <= municipality().today():
-        raise refusal(f"Give a day after {year} ended that is not in the future.")
-    report, name = AnnualReport(year), f"Annual report {year} as filed {on}"
-    contents = papers.report_pdf(report), papers.report_workbook(report)
-    filing = Filing(year=year, on=on, reference=reference, by=by)
-    filing.figures = {key: str(figure.value) for key, figure in report.figures.items()}
-    filing.pdf, filing.workbook = (
-        files.store(by, f"{name}.pdf", contents[0]),
-        files.store(by, f"{name}.xlsx", contents[1]),
-    )
-    return record(by, "Recorded the filing of the annual report", filing)
 
 
 @allow("director")
