@@ -28,6 +28,10 @@ def _excess(members: list[zipfile.ZipInfo], packed: int) -> str:
     return ""
 
 
+def damaged(path: Path, cause: Exception) -> InputError:
+    return InputError(Fault(str(path), f"The file is damaged ({str(cause)[:200]}).", "Save it again."))
+
+
 @contextmanager
 def opened(path: Path) -> Iterator[zipfile.ZipFile]:
     """An archive within the limits. One that is damaged, or misstates its sizes, is refused as it is read."""
@@ -38,8 +42,8 @@ def opened(path: Path) -> Iterator[zipfile.ZipFile]:
             if any(member.flag_bits & 1 for member in archive.infolist()):
                 raise InputError(Fault(str(path), "The file has a password.", "Save a copy without one."))
             yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-        raise InputError(Fault(str(path), f"The file is damaged ({error}).", "Save it again.")) from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError) as error:
+        raise damaged(path, error) from None
 
 
 def pieces(member: IO[bytes]) -> Iterator[bytes]:

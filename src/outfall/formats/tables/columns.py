@@ -4,12 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from outfall.core.units import MM_PER_INCH, SQFT_PER_ACRE
 from outfall.formats.tables.cells import squeezed
 
 Units = Mapping[str, Decimal]
+_LONGEST_UNIT = 4  # words
 
 
 def _spelled(*units: tuple[str, Decimal | int]) -> Units:
@@ -25,6 +26,14 @@ SQUARE_FEET = _spelled(
 INCHES = _spelled(("in inch inches", 1), ("mm millimeters millimetres", 1 / Decimal(str(MM_PER_INCH))))
 DOLLARS = _spelled(("$ usd us$ dollars", 1))
 PERCENT = _spelled(("% pct percent", 1))
+
+
+@lru_cache(maxsize=4096)  # every cell near the top of a file is tried for every column
+def _spellings(heading: str) -> tuple[str, str, tuple[str, ...]]:
+    """A heading squeezed: whole, up to any bracket, and from each of its last words on."""
+    words = re.findall(r"[%$]|[A-Z]?[^\W_A-Z]+|[A-Z]+\d*", heading)[-_LONGEST_UNIT:]
+    endings = tuple(squeezed("".join(words[start:])) for start in range(len(words)))
+    return squeezed(heading), squeezed(re.sub(r"[(\[].*", "", heading)), endings
 
 
 @dataclass(frozen=True)
@@ -48,13 +57,15 @@ class Column:
         accepted = (self.name, *self.headings) if self.only is None else (self.only,)
         return {squeezed(heading): rank for rank, heading in reversed(list(enumerate(accepted)))}
 
+    @cached_property
+    def _names(self) -> tuple[str, ...]:
+        return tuple(self._ranks)
+
     def unit_in(self, heading: str) -> str:
         """The unit that a heading ends in, as its own word or words, or nothing."""
-        words = re.findall(r"[%$]|[A-Z]?[^\W_A-Z]+|[A-Z]+\d*", heading)
-        endings = (squeezed("".join(words[start:])) for start in range(len(words)))
+        whole, _, endings = _spellings(heading)
         if unit := next((ending for ending in endings if ending in self.units), ""):
             return unit
-        whole = squeezed(heading)
         return next(
             (u for u in self.units if whole.endswith(u) and (len(u) > 3 or whole[: -len(u)] in self._ranks)),
             "",
@@ -62,16 +73,16 @@ class Column:
 
     def rank(self, heading: str) -> tuple[int, int] | None:
         """How well a heading fits (lower is better), or None."""
-        whole = squeezed(heading)
+        whole, stem, _ = _spellings(heading)
         if whole in self._ranks:
             return self._ranks[whole], 0
         if self.only is not None or not whole:
             return None
         if self.units:
+            if not whole.startswith(self._names):
+                return None
             stem = whole.removesuffix(self.unit_in(heading))
             stem = stem if stem in self._ranks else stem.removesuffix("in")
-        else:
-            stem = squeezed(re.sub(r"[(\[].*", "", heading))
         return (self._ranks[stem], 1) if stem in self._ranks else None
 
 

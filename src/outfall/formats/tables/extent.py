@@ -60,14 +60,12 @@ def _extents(name: str, pieces: Iterator[bytes]) -> Extents:
 def check_extent(path: Path) -> None:
     with archives.opened(path) as archive:
         for member in archive.infolist():
-            with archive.open(member) as file:
-                try:
+            try:
+                with archive.open(member) as file:
                     spans = _extents(member.filename, archives.pieces(file))
                     excess = next((span for span in spans if span[0] * span[1] > MOST_CELLS), None)
-                except (expat.ExpatError, ValueError) as error:
-                    raise InputError(
-                        Fault(str(path), f"The file is damaged ({error}).", "Save it again.")
-                    ) from None
+            except (expat.ExpatError, ValueError, OSError) as error:
+                raise archives.damaged(path, error) from None
             if excess:
                 problem = (
                     f"A sheet spans {excess[0]:,} rows by {excess[1]:,} columns, over {MOST_CELLS:,} cells."
