@@ -7,6 +7,7 @@ import typer
 
 from outfall.cli.options import AsJson, Exit, day
 from outfall.cli.output import emit, say, table
+from outfall.cli.storm_options import DISTRIBUTION_HELP
 from outfall.core.errors import Fault, InputError, did_you_mean
 from outfall.core.plain import in_words, plain
 
@@ -116,6 +117,68 @@ def new(
         emit({"file": file, "extends": extends})
     else:
         say(f"Wrote {file}. Edit it, then run: outfall ordinance test {file}")
+
+
+@commands.command()
+def storms(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A pack of your own, which is changed.")],
+    atlas14: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Depths, as NOAA exports them for a point.")
+    ] = None,
+    distribution: Annotated[str | None, typer.Option(help=DISTRIBUTION_HELP)] = None,
+    name: Annotated[
+        str, typer.Option(help="The set. Default: atlas14, or with no depths the pack's default.")
+    ] = "",
+    citation: Annotated[
+        str, typer.Option(help="The section that adopts these storms. Without it they are unconfirmed.")
+    ] = "",
+    start: Annotated[
+        str | None,
+        typer.Option(
+            "--from", metavar="DATE", help="Default: today, or the pack's date if it has no storms."
+        ),
+    ] = None,
+    only: Annotated[bool, typer.Option("--only", help="Keep no other set from that day.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Put Atlas 14 depths, or an NRCS distribution, into a pack as its design storms."""
+    from outfall.core.text import write_text
+    from outfall.formats.atlas14 import read_atlas14
+    from outfall.formats.mass_curve import distribution_named
+    from outfall.formats.pack_storms import NewStorms, with_storms
+    from outfall.ordinance.loader import SHIPPED, shipped_packs
+
+    if str(file) in shipped_packs() or file.resolve().is_relative_to(SHIPPED.resolve()):
+        mend = "Start your own with `outfall ordinance new FILE --extends PACK`."
+        raise InputError(Fault(str(file), "A shipped pack is not changed.", mend))
+    if not (atlas14 or distribution):
+        raise InputError(Fault("", "There is nothing to add.", "Give --atlas14, --distribution or both."))
+    file = file / "pack.toml" if file.is_dir() else file
+    new = NewStorms(
+        read_atlas14(atlas14) if atlas14 else None,
+        distribution_named(distribution) if distribution else None,
+        name.strip(),
+        citation.strip(),
+        day(start, "--from") if start else None,
+        only,
+    )
+    made = with_storms(file, new, date.today())
+    write_text(file, made.text)
+    if as_json:
+        said = {
+            key: getattr(made, key) for key in ("name", "distribution", "depths_in", "basis", "other_sets")
+        }
+        emit({"file": file, "from": made.start, **said})
+        return
+    say(f"From {made.start}, {file} uses the set '{made.name}', on the curve {made.distribution}.", "bold")
+    table(("Years", "Inches"), [(y, f"{inches:.2f}") for y, inches in made.depths_in.items()], numbers=(0, 1))
+    if made.other_sets:
+        say(f"A site may still name: {', '.join(made.other_sets)}. --only removes them.")
+    if made.basis != "ordinance":
+        why = (
+            "what is kept from the earlier storms is not confirmed" if citation else "no --citation is given"
+        )
+        say(f"Reviews on these storms are provisional, since {why}.")
 
 
 @commands.command("test")

@@ -1,6 +1,5 @@
 """Naming a design storm on the command line."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -20,15 +19,13 @@ ReturnPeriod = Annotated[
 
 
 def chosen_storm(distribution: str, depth_in: float, smooth: bool, years: int | None) -> "Storm":
-    from outfall.formats.mass_curve import read_distribution
-    from outfall.hydrology.distributions import Storm, nrcs_distribution
+    from outfall.formats.mass_curve import distribution_named
+    from outfall.hydrology.distributions import Storm
 
     if not 0 < depth_in <= DEEPEST_IN:
         mend = f"Give inches, over 0 and up to {DEEPEST_IN}."
         raise InputError(Fault("--depth-in", f"{depth_in:g} is out of range.", mend))
-    own = Path(distribution).suffix or Path(distribution).is_file()
-    curve = read_distribution(Path(distribution)) if own else nrcs_distribution(distribution)
-    return Storm(curve, depth_in, smooth, years)
+    return Storm(distribution_named(distribution), depth_in, smooth, years)
 
 
 def check_inflows(network: "Network", storm: "Storm") -> None:
