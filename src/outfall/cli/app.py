@@ -18,6 +18,7 @@ from outfall.cli import (
     ordinance,
     rain,
     review,
+    schema,
     season,
     size,
     standing,
@@ -65,6 +66,7 @@ app.command()(season.season)
 app.command()(workbench)
 app.command()(convert.convert)
 app.command()(covers.covers)
+app.command()(schema.schema)
 app.command()(due.due)
 app.command()(standing.standing)
 for command in office.COMMANDS:

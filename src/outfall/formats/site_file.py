@@ -20,10 +20,12 @@ from outfall.site.model import Site, parse_site
 
 
 def load_site(path: str | Path) -> Site:
+    """A site file, in TOML or JSON."""
     return parse_site(structured.read(Path(path)), str(path))
 
 
 def load_decisions(path: str | Path) -> tuple[Decision, ...]:
+    """Officials' decisions on a site, for `review`."""
     return validate(DecisionFile, structured.read(Path(path)), str(path)).decisions
 
 

@@ -150,8 +150,9 @@ def _cross_faults(site: Site) -> Iterator[Fault]:
 
 
 def parse_site(data: dict[str, Any], where: str = "site") -> Site:
+    """A site from plain data in the shape of its file. `where` names it in faults."""
     if isinstance(data.get("format"), int) and data["format"] > 1:
         raise InputError(Fault(where, f"The site file is in format {data['format']}.", "Upgrade Outfall."))
-    site = validate(Site, data, where)
+    site = validate(Site, {key: value for key, value in data.items() if key != "$schema"}, where)
     refuse(InputError(*_cross_faults(site)).within(where).faults)
     return site
