@@ -9,6 +9,7 @@ import re
 from datetime import datetime, timedelta
 
 from swmm.toolkit import solver
+from swmm.toolkit.shared_enum import NodeProperty, ObjectType
 
 from tests.sites import SEASON, season_hours
 
@@ -151,3 +152,52 @@ def season(folder, acres, practices, step_s=30, lid=True):
     washed -= sum(figures("Runoff Quality Continuity", "Remaining Buildup"))
     left = sum(figures("Quality Routing Continuity", "External Outflow"))
     return figures("Flow Routing Continuity", "External Outflow")[0], 100 * (1 - left / washed)
+
+
+def routed(path, nodes):
+    """Run a file. Its continuity error in percent, each node's floor and greatest depth, and its peak inflow."""
+    solver.swmm_open(str(path), str(path.with_suffix(".rpt")), str(path.with_suffix(".out")))
+    try:
+        solver.swmm_start(False)
+        while solver.swmm_stride(30 * 86400):
+            pass
+        levels, inflows = {}, {}
+        for node in nodes:
+            index = solver.project_get_index(ObjectType.NODE, node)
+            figures = solver.node_get_stats(index)
+            levels[node] = solver.node_get_parameter(index, NodeProperty.INVERT_ELEVATION), figures.maxDepth
+            inflows[node] = figures.maxInflow
+        solver.swmm_end()
+        runoff_pct, routing_pct, _ = solver.swmm_get_mass_balance()
+    finally:
+        solver.swmm_close()
+    return max(abs(runoff_pct), abs(routing_pct)), levels, inflows
+
+
+def channel_peak(folder, reach, hours, flows, pieces=40):
+    """The peak at the foot of a trapezoid by the full dynamic wave. More channel below keeps the outfall away."""
+    length, side = reach["length_ft"] / pieces, reach["side_slope"]
+    count = pieces + 10
+    beds = [reach["slope"] * length * (count - n) for n in range(count + 1)]
+    sections = {
+        "OPTIONS": [
+            *("FLOW_UNITS CFS", "FLOW_ROUTING DYNWAVE", "ROUTING_STEP 2", "MIN_SURFAREA 1"),
+            *("START_DATE 01/01/2000", "END_DATE 01/01/2000", "END_TIME 06:00"),
+        ],
+        "JUNCTIONS": [f"n{n} {beds[n]} 0 0 0 0" for n in range(count)],
+        "OUTFALLS": [f"n{count} 0 NORMAL"],
+        "CONDUITS": [f"c{n} n{n} n{n + 1} {length} {reach['n']} 0 0" for n in range(count)],
+        "XSECTIONS": [
+            f"c{n} TRAPEZOIDAL {reach['depth_ft']} {reach['bottom_width_ft']} {side} {side}"
+            for n in range(count)
+        ],
+        "INFLOWS": ["n0 FLOW flood"],
+        "TIMESERIES": [f"flood {hour:.4f} {flow}" for hour, flow in zip(hours, flows, strict=True)],
+    }
+    path = folder / "channel.inp"
+    path.write_text(
+        "".join(f"[{name}]\n" + "\n".join(rows) + "\n" for name, rows in sections.items()), "ascii"
+    )
+    error_pct, _, inflows = routed(path, [f"n{pieces}"])
+    assert error_pct < 1
+    return inflows[f"n{pieces}"]

@@ -79,6 +79,10 @@ def toml_text(data: dict[str, Any]) -> str:
     return "\n".join(_table(data, "", False)).lstrip("\n") + "\n"
 
 
+def _same_records(old: Any, new: Any) -> bool:
+    return _is_long(old) and _is_long(new) and [r.get("id") for r in old] == [r.get("id") for r in new]
+
+
 def _update(table: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
     for key in [key for key in old if key not in new]:
         del table[key]
@@ -88,23 +92,47 @@ def _update(table: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
             continue
         if isinstance(was, dict) and isinstance(value, dict):
             _update(table[key], was, value)
-        elif _is_long(was) and _is_long(value) and was and len(was) == len(value):
-            for index, records in enumerate(zip(was, value, strict=True)):
+        elif _same_records(was, value):
+            for index, records in enumerate(zip(old[key], value, strict=True)):
                 _update(table[key][index], *records)
         elif isinstance(value, dict | list) and (isinstance(table, tomlkit.TOMLDocument) or _is_long(value)):
             table[key] = tomlkit.parse(toml_text({key: value}) + "\n")[key]
         else:
-            table[key] = tomlkit.parse(_pair(key, value))[key]
+            table[key] = tomlkit.parse(_pair(key, value) + "\n")[key]
+
+
+def _in_place(text: str, data: dict[str, Any], key: str) -> str:
+    document = tomlkit.parse(text)
+    _update(document, tomllib.loads(text), data)
+    return tomlkit.dumps(document)
+
+
+def _section_afresh(text: str, data: dict[str, Any], key: str) -> str:
+    """A heading goes with the comments just above it."""
+    opening, *parts = re.split(r"^((?:[ \t]*#.*\n)*[ \t]*\[\[?[ \t]*([\w-]+))", text, flags=re.MULTILINE)
+    fresh = toml_text({key: data[key]}) + "\n" if key in data else ""
+    for heading, name, rest in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        opening += heading + rest if name != key else fresh
+        fresh *= name != key
+    return f"{opening}\n{fresh}".rstrip("\n") + "\n"
 
 
 def edited_toml(text: str, data: dict[str, Any]) -> str:
     """`text` changed to hold `data`, with the comments and layout of all that is unchanged.
 
-    Where the layout cannot take the change, as in a table that is written on one line, it is laid out afresh.
+    A section whose layout cannot take its change, such as one written on one line, is laid out afresh.
     """
-    with suppress(TOMLKitError, ValueError, KeyError, TypeError):
-        document = tomlkit.parse(text)
-        _update(document, tomllib.loads(text), data)
-        if tomllib.loads(edited := tomlkit.dumps(document)) == data:
-            return edited
-    return toml_text(data)
+    try:
+        held = tomllib.loads(text)
+    except ValueError:
+        return toml_text(data)
+    for key in [key for key in {**held, **data} if held.get(key) != data.get(key)]:
+        held = {name: value for name, value in (held | {key: data.get(key)}).items() if value is not None}
+        for edit in (_in_place, _section_afresh):
+            with suppress(TOMLKitError, ValueError, KeyError, TypeError):
+                if tomllib.loads(edited := edit(text, held, key)) == held:
+                    text = edited
+                    break
+        else:
+            return toml_text(data)
+    return text

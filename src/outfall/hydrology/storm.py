@@ -102,6 +102,12 @@ def _resample(own_hours: Floats, flow_cfs: Floats, hours: Floats) -> Hydrograph:
     return Hydrograph(np.interp(hours, own_hours, flow_cfs) * flowing, volumes)
 
 
+def _given(own_hours: Floats, flow_cfs: Floats, hours: Floats) -> Hydrograph:
+    """Its steps may be long, and taking each one's mean flow would cut its peak."""
+    fine = np.union1d(own_hours, hours[(hours > own_hours[0]) & (hours < own_hours[-1])])
+    return _resample(fine, np.interp(fine, own_hours, flow_cfs), hours)
+
+
 def run_storm(network: Network, storm: Storm, weighting: Weighting = "runoff") -> StormResult:
     runoff = [runoff_hydrograph(catchment, storm, weighting) for catchment in network.catchments]
     given = {i.id: found for i in network.inflows if (found := i.for_storm(storm.return_period_yr))}
@@ -124,7 +130,7 @@ def run_storm(network: Network, storm: Storm, weighting: Weighting = "runoff") -
         result.ledger.add_land(storm.depth_in * cuft_per_inch, depth_in * cuft_per_inch)
 
     for source in network.inflows:
-        flow = _resample(*given[source.id], hours) if source.id in given else dry
+        flow = _given(*given[source.id], hours) if source.id in given else dry
         inflows[source.to] += flow
         result.nodes[source.id] = NodeResult("inflow", flow, peak_time_h(flow))
         result.ledger.given_inflow_acft += flow.volume_acft

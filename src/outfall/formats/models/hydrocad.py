@@ -158,7 +158,11 @@ class _Project:
             ids = {"id": name, "to": self._to(name)} if alone else {"id": f"{name} inflow", "to": name}
             given = [({"storms_yr": [years]} if years else {}) | hydrograph]
             self.draft.add("inflows", {**ids, "description": description, "hydrographs": given})
-        if not ends and not alone:
+        if ends and (hydrograph or name in self._fed):
+            self.draft.point_descriptions[name] = description
+        elif ends:
+            node.leave_whole("Nothing flows to it, or from it.", matters=False)
+        elif not alone:
             self.draft.add(
                 "reaches", {"id": name, "type": "junction", "to": self._to(name), "description": description}
             )
@@ -232,6 +236,9 @@ def read_hydrocad(text: str, where: str, answers: Answers) -> Imported:
     refuse(faults)
     if not any(reach["type"] != "junction" for reach in draft.nodes.get("reaches", ())):
         headers[0].pass_over("The project has no reach to route.", "ReachMethod")
+    sheets = [tc for node in nodes for tc in node.all("TC") if tc.peek("Method").casefold() == "sheet"]
+    if all(tc.peek("P2") for tc in sheets):
+        headers[0].pass_over("No sheet flow needs it.", "P2")
     title = headers[0].text("Name")
     for section in top:
         if section.name == "NODE" and section.peek("Type").casefold() == "text":

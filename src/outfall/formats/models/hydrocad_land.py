@@ -50,6 +50,7 @@ def _cover(area: Section) -> Data:
     soils = {found for found in (words and words[2], row and row[1]) if found}
     if len(soils) == 1:
         cover["soil"] = soils.pop()
+    if row and "soil" in cover:
         area.text("CNindex")
     else:
         area.pass_over("It names no one soil group, and the curve number is read.", "CNindex")

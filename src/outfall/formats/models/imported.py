@@ -41,6 +41,7 @@ class Imported:
     unread: tuple[Unread, ...]
     questions: tuple[Question, ...]
     notes: tuple[str, ...]
+    point_descriptions: dict[str, str]
 
     def into(self, site: Data, name: ConditionName) -> Data:
         """A copy of `site` with this as one condition. Its weighting is kept if it has the other condition."""
@@ -51,7 +52,9 @@ class Imported:
             site.setdefault("project", {})["name"] = self.title
         points = site.setdefault("discharge_points", [])
         listed = {str(point.get("id")) for point in points}
-        points += [{"id": point} for point in self.discharge_points if point not in listed]
+        for point in (point for point in self.discharge_points if point not in listed):
+            text = self.point_descriptions.get(point)
+            points.append({"id": point, **({"description": text} if text else {})})
         site[name] = deepcopy(self.condition)
         return site
 
@@ -66,6 +69,7 @@ class Draft:
     storms: list[ModelStorm] = field(default_factory=list)
     unread: list[Unread] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    point_descriptions: dict[str, str] = field(default_factory=dict)
 
     def add(self, kind: str, node: Data) -> None:
         self.nodes.setdefault(kind, []).append({key: v for key, v in node.items() if v not in ("", None, [])})
@@ -123,6 +127,7 @@ class Draft:
             unread=tuple(self.unread),
             questions=tuple(self.interview.open),
             notes=tuple(dict.fromkeys(notes)),
+            point_descriptions=self.point_descriptions,
         )
 
 

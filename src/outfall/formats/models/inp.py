@@ -1,9 +1,11 @@
 """The syntax of an EPA SWMM input file: sections of rows, names that SWMM takes, curves and series."""
 
+import math
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from graphlib import TopologicalSorter
 
 import numpy as np
 
@@ -33,6 +35,7 @@ _SECTIONS = {
     "COORDINATES": "Node X Y",
 }
 _LONGEST_NAME = 40
+_DROP_FT = 0.01
 
 
 def ascii_line(text: str) -> str:
@@ -83,6 +86,29 @@ class InputFile:
         for hour, value in zip(hours.tolist(), values.tolist(), strict=True):
             self.add("TIMESERIES", name, f"{hour:.6f}", f"{value:.6g}")
         return name
+
+    def lay_out(self, unsited: set[str]) -> None:
+        """Put each node to the right of all that feeds it, for SWMM's map. One that has no elevation of its own
+        goes just above all that it feeds, or SWMM would warn of water running uphill."""
+        above, below = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+        for section in ("CONDUITS", "ORIFICES", "WEIRS", "OUTLETS"):
+            for _, start, end, *_ in self.rows[section]:
+                above[end].append(start)
+                below[start].append(end)
+        downhill = list(TopologicalSorter(above).static_order())
+        columns, heights = dict[str, int](), Counter[int]()
+        for node in downhill:
+            columns[node] = column = max((columns[feeder] + 1 for feeder in above[node]), default=0)
+            self.add("COORDINATES", node, 100 * column, -100 * heights[column])
+            heights[column] += 1
+        nodes = {
+            row[0]: row for section in ("JUNCTIONS", "OUTFALLS", "STORAGE") for row in self.rows[section]
+        }
+        sited = {row[0]: float(row[1]) for row in self.rows["STORAGE"] if row[0] not in unsited}
+        lowest = math.floor(min(sited.values(), default=1) - _DROP_FT * len(heights))
+        for node in (node for node in reversed(downhill) if node not in sited):
+            feet = max((float(nodes[fed][1]) + _DROP_FT for fed in below[node]), default=lowest)
+            nodes[node][1] = f"{feet:.9g}"
 
     def text(self) -> str:
         lines = []

@@ -4,10 +4,8 @@ Kinematic wave routing is chosen because, as in Outfall, no node then sees the l
 """
 
 import math
-from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from graphlib import TopologicalSorter
 from itertools import pairwise
 
 import numpy as np
@@ -56,6 +54,7 @@ class _Export:
     run: StormResult
     file: InputFile = field(default_factory=InputFile)
     notes: list[str] = field(default_factory=list)
+    gages: dict[float, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         ids = [*(node.id for node in self.network.nodes), *self.network.discharge_points]
@@ -79,12 +78,16 @@ class _Export:
         series = self.file.series(self.names[name], self.run.hours[kept], flow[kept])
         self.file.add("INFLOWS", self.names[name], "FLOW", series)
 
-    def rain(self) -> None:
-        storm, step_h = self.run.storm, _RAIN_STEP_MIN / 60
-        hours = step_h * np.arange(math.ceil(storm.distribution.duration_h / step_h - 1e-9) + 1.0)
-        fallen = storm.depth_in * storm.distribution.fallen_by(hours)
-        series = self.file.series("storm", hours[:-1], np.diff(fallen))
-        self.file.add("RAINGAGES", "storm", "VOLUME", f"0:{_RAIN_STEP_MIN:02}", 1, "TIMESERIES", series)
+    def _gage(self, cn: float) -> str:
+        """SWMM's curve numbers take no initial abstraction, so each has a gage that leaves it out of the rain."""
+        if cn not in self.gages:
+            storm, step_h = self.run.storm, _RAIN_STEP_MIN / 60
+            hours = step_h * np.arange(math.ceil(storm.distribution.duration_h / step_h - 1e-9) + 1.0)
+            fallen = storm.depth_in * storm.distribution.fallen_by(hours) - initial_abstraction_in(cn)
+            name = self.file.series(f"rain-CN{cn:.0f}", hours[:-1], np.diff(fallen.clip(0)))
+            self.file.add("RAINGAGES", name, "VOLUME", f"0:{_RAIN_STEP_MIN:02}", 1, "TIMESERIES", name)
+            self.gages[cn] = name
+        return self.gages[cn]
 
     def own_runoff(self, catchment: Catchment, weighting: Weighting) -> None:
         """A subcatchment for each curve number, as wide as gives its Tc by the kinematic wave equation."""
@@ -109,7 +112,7 @@ class _Export:
             add(
                 "SUBCATCHMENTS",
                 name,
-                "storm",
+                self._gage(cn),
                 node,
                 sqft / SQFT_PER_ACRE,
                 100 * sealed,
@@ -117,7 +120,7 @@ class _Export:
                 100 * _OVERLAND_SLOPE,
                 0,
             )
-            add("SUBAREAS", name, _OVERLAND_N, _OVERLAND_N, 0, initial_abstraction_in(cn), 100, "OUTLET")
+            add("SUBAREAS", name, _OVERLAND_N, _OVERLAND_N, 0, 0, 100, "OUTLET")
             add("INFILTRATION", name, min(cn, 99), 0.5, 7)
 
     def reach(self, reach: Reach) -> None:
@@ -147,21 +150,6 @@ class _Export:
                 self._junction(self.names[node.id], self.names[node.to])
         for point in self.network.discharge_points:  # an outfall may have only one link
             self._junction(self.names[point], self._outfall(f"{self.names[point]}-outfall"))
-
-    def place(self) -> None:
-        """Each node to the right of all that feeds it, for SWMM's map."""
-        sections = ("CONDUITS", "ORIFICES", "WEIRS", "OUTLETS")
-        feeders: dict[str, set[str]] = {}
-        for _, start, end, *_ in (row for section in sections for row in self.file.rows[section]):
-            feeders.setdefault(end, set()).add(start)
-        columns: dict[str, int] = {}
-        heights = Counter[int]()
-        for node in TopologicalSorter(
-            {end: sorted(starts) for end, starts in feeders.items()}
-        ).static_order():
-            columns[node] = column = max((columns[f] + 1 for f in feeders.get(node, ())), default=0)
-            self.file.add("COORDINATES", node, 100 * column, -100 * heights[column])
-            heights[column] += 1
 
     def options(self) -> None:
         sources = [node for node in self.run.nodes.values() if node.kind in ("catchment", "inflow")]
@@ -200,10 +188,9 @@ def swmm_input(
     export.file.add("TITLE", f"Storm: {years}{storm.depth_in:g} in, {ascii_line(storm.distribution.name)}")
     export.options()
     if own_runoff and network.catchments:
-        export.rain()
         export.notes.append(
-            "SWMM works out the runoff, by curve number and a nonlinear reservoir. It has no unit hydrograph, "
-            "so its peaks differ from Outfall's."
+            "SWMM works out the runoff from the rain less each cover's initial abstraction. It has no unit "
+            "hydrograph, so its peaks differ from Outfall's."
         )
     elif network.catchments:
         export.notes.append(
@@ -217,7 +204,7 @@ def swmm_input(
     for inflow in network.inflows:
         export.given(inflow.id, inflow.to)
     export.receivers()
-    export.place()
+    export.file.lay_out(export.tanks.unsited)
     export.notes += [f"'{node}' has no hydrograph for this storm, and is dry." for node in run.left_out]
     export.notes += [
         f"'{node}' overtops. SWMM counts the excess as flooding and loses it, where Outfall passes it on."

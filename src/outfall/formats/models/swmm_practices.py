@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -37,11 +37,15 @@ def _is_native(outlet: Outlet, practice: Stored) -> bool:
 
 @dataclass
 class Tanks:
-    """`ground` makes an outfall for water that soaks away, and returns its name."""
+    """`ground` makes an outfall for water that soaks away, and returns its name.
+
+    `unsited` are the storage units that the site gives no elevation: swales, strips and reaches.
+    """
 
     file: InputFile
     ground: Callable[[str], str]
     notes: list[str]
+    unsited: set[str] = field(default_factory=set)
 
     def _storage(self, node: str, floor_ft: float, depths: Floats, areas: Floats, start_ft: float) -> None:
         curve = self.file.curve(f"{node}-area", "Storage", depths, areas)
@@ -110,6 +114,8 @@ class Tanks:
         self._storage(
             node, floor_ft, np.concatenate([[0], middles, depths[-1:]]), areas, tank.start_elev_ft - floor_ft
         )
+        if practice is None:
+            self.unsited.add(node)
         flows = {"primary": primary, "secondary": secondary}
         if practice and (native := [outlet for outlet in practice.outlets if _is_native(outlet, practice)]):
             rest = [outlet for outlet in practice.outlets if not _is_native(outlet, practice)]

@@ -57,20 +57,21 @@ class _Water:
     widths_ft: list[float]
 
 
+def _is_impervious(label: str, ask: Interview) -> bool:
+    """What is not known counts until it is answered, which can only shorten a distance."""
+    question = Question(f"pavement/{label}", "", f"Is '{label}' impervious?", ("yes", "no"), stand_in="yes")
+    surface = None if ask.has(question.id) else surface_called(label)
+    return surfaces()[surface].impervious_pct != 0 if surface else not label or ask.text(question) != "no"
+
+
 def _paved(layers: list[Features], survey: Survey) -> Shape:
-    """A layer of all land cover will do: only what is plainly pervious is left out."""
+    """A layer of all land cover will do."""
     shapes = []
     for layer in layers:
         labels = layer.fields.get(layer.field_named(COVER_FIELDS) or "") or [""] * len(layer.shapes)
-        pervious = {
-            label
-            for label in set(labels)
-            if (s := surface_called(label)) and surfaces()[s].impervious_pct == 0
-        }
+        pervious = [label for label in sorted(set(labels)) if not _is_impervious(label, survey.interview)]
         if pervious:
-            survey.notes.append(
-                f"{layer.where}: These are left out as pervious: {', '.join(sorted(pervious))}."
-            )
+            survey.notes.append(f"{layer.where}: These are left out as pervious: {', '.join(pervious)}.")
         shapes += [shape for shape, label in zip(layer.shapes, labels, strict=True) if label not in pervious]
     paved = shapely.union_all(shapes)
     if paved.is_empty:

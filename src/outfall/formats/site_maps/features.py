@@ -7,6 +7,9 @@ from pathlib import Path
 import numpy as np
 import shapely
 from pyproj import CRS, Transformer
+from pyproj.crs import ProjectedCRS
+from pyproj.crs.coordinate_operation import LambertAzimuthalEqualAreaConversion
+from pyproj.crs.coordinate_system import Cartesian2DCS
 from pyproj.exceptions import ProjError
 
 from outfall.billing.maps.ground import Ground
@@ -38,6 +41,19 @@ def surface_called(label: str) -> str | None:
     name = surface_name(label)
     spellings = (_SURFACES.get(word, word) for word in (name, name.removesuffix("s")))
     return next((word for word in spellings if word in surfaces()), None)
+
+
+def _datum(crs: CRS) -> str:
+    return crs.geodetic_crs.name if crs.geodetic_crs else crs.name
+
+
+def _plane_about(ground: Ground) -> CRS:
+    """On the layer's own datum: with none, PROJ would take a NAD27 layer's angles as they stand."""
+    datum = ground.crs.geodetic_crs
+    if datum is None or datum.ellipsoid is None or not datum.ellipsoid.inverse_flattening:
+        datum = CRS.from_epsg(4326)  # a sphere is only a map's convenience
+    centred = LambertAzimuthalEqualAreaConversion(ground.latitude, ground.longitude)
+    return ProjectedCRS(centred, cartesian_cs=Cartesian2DCS("EASTING_NORTHING_FT"), geodetic_crs=datum)
 
 
 @dataclass(frozen=True)
@@ -82,16 +98,8 @@ class Survey:
             )
         first = self._plane is None
         try:
-            self._plane = self._plane or CRS.from_dict(
-                {
-                    "proj": "laea",
-                    "lat_0": ground.latitude,
-                    "lon_0": ground.longitude,
-                    "ellps": "GRS80",
-                    "units": "ft",
-                }
-            )
-            move = Transformer.from_crs(ground.crs, self._plane, always_xy=True).transform
+            self._plane = self._plane or _plane_about(ground)
+            mover = Transformer.from_crs(ground.crs, self._plane, always_xy=True)
         except ProjError:
             raise InputError(
                 Fault(
@@ -100,9 +108,13 @@ class Survey:
                     "Save it in another coordinate system.",
                 )
             ) from None
+        if (own := _datum(ground.crs)) != (site := _datum(self._plane)):
+            self.notes.append(
+                f"{where}: It is on {own} and the first layer on {site}, so they may lie a few feet out."
+            )
         with np.errstate(invalid="ignore"):
             shapes = shapely.transform(
-                shapely.from_wkb(layer.shapes.wkb, on_invalid="fix"), move, interleaved=False
+                shapely.from_wkb(layer.shapes.wkb, on_invalid="fix"), mover.transform, interleaved=False
             )
             bounds = shapely.bounds(shapes)
             kept = np.isfinite(bounds).all(axis=1) & (shapely.get_dimensions(shapes) >= 2 - lines)
