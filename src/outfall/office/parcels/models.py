@@ -20,6 +20,10 @@ class Parcel(Versioned):
     def __str__(self) -> str:
         return self.parcel_id
 
+    @property
+    def has_outline(self) -> bool:
+        return bool(self.outline and self.outline["type"] != "Point")
+
     def line_of_descent(self) -> set[int]:
         """Its own key, and those of all the parcels that it came from."""
         found = latest = {self.pk}

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -96,7 +97,7 @@ class Plat:
 
     def _ring_sqft(self, ring: Sequence[Point]) -> float:
         feet = list(map(self.feet, ring))
-        return abs(sum(a[0] * b[1] - b[0] * a[1] for a, b in zip(feet, feet[1:], strict=False))) / 2
+        return abs(sum(a[0] * b[1] - b[0] * a[1] for a, b in pairwise(feet))) / 2
 
     @property
     def tiles(self) -> list[Tile]:

@@ -7,6 +7,8 @@ urlpatterns = [
     path("parcels/new/", parcels.edit_parcel, name="add-parcel"),
     path("parcels/<int:pk>/", parcels.parcel, name="parcel"),
     path("parcels/<int:pk>/edit/", parcels.edit_parcel, name="edit-parcel"),
+    path("parcels/base-map/", parcels.base_map, name="base-map"),
+    path("parcels/<int:pk>/sale/", parcels.record_sale, name="record-sale"),
     path("parcels/<int:pk>/additions/", parcels.add_addition, name="add-addition"),
     path("additions/<int:addition_id>/strike/", parcels.strike_addition, name="strike-addition"),
 ]

@@ -1,43 +1,97 @@
 from django import forms
-from django.core.paginator import Paginator
 from django.db.models import Q
+from django.db.models.functions import Upper
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from outfall.office.municipality.models import municipality
-from outfall.office.parcels.models import Addition, Parcel
+from outfall.office.parcels.models import Addition, BaseMap, Parcel, Sale
+from outfall.office.parcels.plat import with_tiles
 from outfall.office.people.models import STAFF
+from outfall.office.permits.models import Case, Project
+from outfall.office.practices.parties import follow_sales
 from outfall.office.records.audit import record
+from outfall.office.utility import credits
+from outfall.office.utility.books import in_force
+from outfall.office.utility.models import BuildingPermit, Credit, Listing
+from outfall.office.utility.profile import Profile, open_books
+from outfall.office.utility.views.common import (
+    KEEPERS,
+    back_to,
+    form_of,
+    page_with,
+    paged,
+    text_field,
+    tick,
+    to_parcel,
+)
+from outfall.office.utility.views.credits import status
+from outfall.office.utility.views.records import RECORDS
 from outfall.office.web.access import Request, allow
-from outfall.office.web.forms import Amount, day_field, form_page, posted, refusal
-
-KEEPERS = ("clerk", "director", "reviewer")
+from outfall.office.web.forms import Amount, day_field, form_page, long_text, posted, refusal
 
 
 @allow(*STAFF)
 def parcels(request: Request) -> HttpResponse:
     words = request.GET.get("q", "").strip()
-    found = Parcel.objects.filter(
-        Q(parcel_id__icontains=words) | Q(address__icontains=words) | Q(owner__icontains=words)
+    named = Q(parcel_id__icontains=words) | Q(address__icontains=words) | Q(owner__icontains=words)
+    found = Parcel.objects.order_by("parcel_id").values_list("pk", flat=True)
+    if words:  # one pass over the table, where counting and then paging would take two
+        matches = Parcel.objects.filter(named).values_list("parcel_id", "pk")
+        page = paged(request, [key for _, key in sorted(matches)])
+    else:
+        page = paged(request, found)
+    shown = Parcel.objects.defer("outline").in_bulk(list(page))
+    return render(
+        request, "parcels/list.html", {"page": page, "parcels": [shown[key] for key in page], "q": words}
     )
-    page = Paginator(found.order_by("parcel_id"), 50).get_page(request.GET.get("page"))
-    return render(request, "parcels/list.html", {"page": page, "q": words})
 
 
 @allow(*STAFF)
 def parcel(request: Request, pk: int) -> HttpResponse:
     found = get_object_or_404(Parcel, pk=pk)
-    return render(
-        request, "parcels/parcel.html", {"parcel": found, "additions": found.additions.order_by("on")}
-    )
+    profile, descent = Profile(found, open_books()), found.line_of_descent()
+    numbers = [
+        number.upper() for number in Parcel.objects.filter(pk__in=descent).values_list("parcel_id", flat=True)
+    ]
+    projects = Project.objects.annotate(number=Upper("parcel_number")).filter(number__in=numbers)
+    cases = Case.objects.filter(project__in=projects).exclude(number=None).exclude(permit="maintenance")
+    granted = Credit.objects.filter(parcel=found, struck_out=False).order_by("pk")
+    context = {
+        "parcel": found,
+        "profile": profile,
+        "additions": Addition.objects.filter(parcel__in=descent)
+        .select_related("parcel")
+        .order_by("on", "pk"),
+        "cases": cases.select_related("project").order_by("pk"),
+        "building_permits": BuildingPermit.objects.filter(parcel__in=descent).order_by("pk"),
+        "practices": credits.practices_for(found),
+        "records": [
+            (kind, item) for kind, model in RECORDS.items() for item in in_force(model).filter(parcel=found)
+        ],
+        "credits": [(credit, status(credit, profile.books)) for credit in granted if profile.books],
+        "offers_credits": profile.books and credits.offered(profile.books.rules),
+        "proposals": found.proposals.filter(state__in=("open", "flagged")).defer("surfaces").order_by("pk"),
+        "disputes": found.disputes.order_by("pk"),
+        "adjustments": found.adjustments.select_related("run", "carrier", "parcel").order_by("-pk")[:24],
+    }
+    return with_tiles(render(request, "parcels/parcel.html", context), profile.plat)
 
 
 @allow(*KEEPERS)
 def edit_parcel(request: Request, pk: int | None = None) -> HttpResponse:
     item = get_object_or_404(Parcel, pk=pk) if pk else Parcel()
-    names = ("parcel_id", "address", "owner", "extraterritorial")
+    names = (
+        "parcel_id",
+        "address",
+        "owner",
+        "mailing_address",
+        "legal_description",
+        "extraterritorial",
+        "retired_on",
+    )
     point = item.outline["coordinates"] if item.outline and item.outline["type"] == "Point" else (None, None)
     initial = {name: getattr(item, name) for name in names} | {"longitude": point[0], "latitude": point[1]}
     form = forms.Form(**posted(request), initial=initial)
@@ -45,8 +99,19 @@ def edit_parcel(request: Request, pk: int | None = None) -> HttpResponse:
         "parcel_id": forms.CharField(label="Parcel number", max_length=60),
         "address": forms.CharField(label="Address", max_length=200, required=False),
         "owner": forms.CharField(label="Owner", max_length=200, required=False),
+        "mailing_address": long_text("Owner's mailing address", 2, max_length=500, required=False),
+        "legal_description": long_text("Legal description", 2, max_length=20_000, required=False),
         "extraterritorial": forms.BooleanField(label="It lies in the extraterritorial zone", required=False),
+        "retired_on": day_field(
+            "Retired on", required=False, help_text="A retired parcel is in no later run."
+        ),
     }
+    if pk and Listing.objects.filter(parcel=item).exists():
+        number = form.fields["parcel_id"]
+        number.disabled, number.help_text = (
+            True,
+            "It is from the assessor's files. Import them again to change it.",
+        )
     if not item.outline or item.outline["type"] == "Point":
         form.fields["latitude"] = forms.FloatField(
             label="Latitude",
@@ -67,7 +132,7 @@ def edit_parcel(request: Request, pk: int | None = None) -> HttpResponse:
         given = form.cleaned_data
         if Parcel.objects.filter(parcel_id__iexact=given["parcel_id"]).exclude(pk=item.pk).exists():
             raise refusal("Another parcel has that number.")
-        for name in names:
+        for name in (name for name in names if name in request.POST or name == "extraterritorial"):
             setattr(item, name, given[name])
         if "latitude" in given:
             place = [given["longitude"], given["latitude"]]
@@ -112,3 +177,65 @@ def strike_addition(request: Request, addition_id: int) -> HttpResponse:
     addition.struck_out = True
     record(request.user, "Struck out an addition", addition)
     return redirect("parcel", addition.parcel_id)
+
+
+@allow(*KEEPERS)
+def record_sale(request: Request, pk: int) -> HttpResponse:
+    item, today = get_object_or_404(Parcel, pk=pk), municipality().today()
+    fields = {
+        "buyer": text_field("Buyer"),
+        "mailing_address": long_text("Buyer's mailing address", 2, max_length=500, required=False),
+        "on": day_field("Day of the sale"),
+    }
+    form = form_of(request, fields, on=today)
+
+    def save() -> str:
+        given = form.cleaned_data
+        if given["on"] > today or item.sales.filter(on__gt=given["on"]).exists():
+            raise refusal("A sale cannot be in the future, or before one that is on record.")
+        sale = Sale(parcel=item, on=given["on"], buyer=given["buyer"], seller=item.owner)
+        sale.seller_address = item.mailing_address
+        record(request.user, "Recorded a sale", sale)
+        item.owner, item.mailing_address = given["buyer"], given["mailing_address"]
+        record(request.user, "Saved a parcel", item)
+        follow_sales(request.user, today)
+        return reverse("parcel", args=[pk])
+
+    intro = "For a sale that the assessor's files do not show yet. Add the buyer's account too, if it is a new one."
+    return page_with(
+        request, form, save, to_parcel(item), title=f"Record a sale of {item}", intro=intro, guarding=item
+    )
+
+
+@allow("administrator", "director")
+def base_map(request: Request) -> HttpResponse:
+    item = BaseMap.objects.first() or BaseMap()
+    pattern = r"^https?://[A-Za-z0-9.-]+(:\d+)?/(?=\S*\{z\})(?=\S*\{x\})(?=\S*\{y\})\S+$"
+    fields = {
+        "tiles": forms.RegexField(
+            pattern,
+            label="Address of the tiles",
+            max_length=500,
+            required=False,
+            strip=True,
+            help_text="Like https://maps.example.gov/aerial/{z}/{x}/{y}.png. Leave it empty for no base map.",
+            error_messages={"invalid": "Give a web address that has {z}, {x} and {y} in its path."},
+        ),
+        "credit": text_field("Credit to show under the map", 300, required=False),
+        "deepest_zoom": forms.IntegerField(
+            label="Deepest zoom that the server has", min_value=10, max_value=24
+        ),
+        "public": tick("Show it to the public too"),
+    }
+    form = form_of(request, fields, **{name: getattr(item, name) for name in fields})
+
+    def save() -> str:
+        for name, value in form.cleaned_data.items():
+            setattr(item, name, value)
+        record(request.user, "Changed the base map", item)
+        return reverse("parcels")
+
+    intro = "Aerial photographs or a street map behind each parcel. The viewer's browser fetches them from that server."
+    return page_with(
+        request, form, save, back_to("parcels", "parcels"), title="Base map", intro=intro, guarding=item
+    )

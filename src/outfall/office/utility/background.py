@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Generic, TypeVar
 
+from django.conf import settings
 from django.db import DatabaseError, connection, models, transaction
 from django.db.models import F, Q
 from django.utils import timezone
@@ -27,6 +28,7 @@ from outfall.office.web.forms import refusal
 
 W = TypeVar("W", bound=Work)
 BEAT_S, DEAD_AFTER_S, MOST_ATTEMPTS, FAULTS_KEPT = 10, 90, 3, 50
+_PROCESS = secrets.token_hex(8)
 log = logging.getLogger("django.outfall.utility")
 
 
@@ -96,9 +98,12 @@ class Job(Generic[W]):
 
 def claim(model: type[W]) -> Job[W] | None:
     dead = timezone.now() - timedelta(seconds=DEAD_AFTER_S)
-    free = model._default_manager.exclude(task="").filter(Q(claim="") | Q(beat_at__lt=dead))
+    abandoned = Q(claim="") | Q(beat_at__lt=dead)
+    if not settings.FOLDER.on_postgresql:  # such an office has one process, so any other has ended
+        abandoned |= ~Q(claim__startswith=_PROCESS)
+    free = model._default_manager.exclude(task="").filter(abandoned)
     for key in free.order_by("pk").values_list("pk", flat=True):
-        token = secrets.token_hex(16)
+        token = _PROCESS + secrets.token_hex(8)
         taken = free.filter(pk=key).update(claim=token, beat_at=timezone.now(), attempts=F("attempts") + 1)
         if taken and (item := model._default_manager.filter(pk=key, claim=token).first()):
             return Job(item)

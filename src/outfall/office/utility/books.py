@@ -90,7 +90,8 @@ def listed(parcels: QuerySet[Parcel]) -> list[Listed]:
 
 def whole_roll() -> list[Listed]:
     """Every row to be billed, in the order of the last whole import, so that spare cents fall as its file has them."""
-    last = Import.objects.filter(state="applied", whole=True).order_by("-applied_at", "-pk").first()
+    applied = Import.objects.filter(state="applied", whole=True).only("order", "strays")
+    last = applied.order_by("-applied_at", "-pk").first()
     waiting = defaultdict[str, deque[Listed]](deque)
     for key, row in listed(billable()):
         waiting[id_key(row["parcel_id"])].append((key, row))
@@ -199,12 +200,15 @@ class Books:
         dated = self.ordinance.on(last_day).optional(utility.MILESTONES)
         for key, items in _records(places, what_if).items():
             attached = defaultdict[tuple[int, str], list[Any]](list)
+            found = (i for i in items if isinstance(i, Determination) and i.use in BARE and i.on <= last_day)
+            cleared = max((item.on for item in found), default=date.min)
             for item in items:
                 for fact in _for_engine(item):
                     for place in rows_for(fact, item.unit, rows, places[key]):
                         attached[place, KINDS[type(item)]].append(fact)
                         row = rows[place]
                         starts = dated and isinstance(item, Determination) and item.develops and fact.on
+                        starts = starts and starts > cleared and starts
                         # A later import may class it as built. It still pays only from the day determined.
                         if (
                             starts

@@ -21,10 +21,11 @@ def _problems() -> Iterator[str]:
         for bill in Bill.objects.filter(run=run).only("cents", "entries").iterator(2_000):
             rows, total = rows + len(bill.entries), total + bill.cents
             wrong += cents_of(entries_of(bill)) != bill.cents
+        approved_run = f"The run for {run.period} was approved"
         if total != run.cents:
-            yield f"The run for {run.period} was approved at {dollars(run.cents)}, and its bills add up to {dollars(total)}."
+            yield f"{approved_run} at {dollars(run.cents)}, and its bills add up to {dollars(total)}."
         if rows != run.line_count + run.held_count:
-            yield f"The run for {run.period} was approved with {run.line_count + run.held_count:,} rows, and has {rows:,}."
+            yield f"{approved_run} with {run.line_count + run.held_count:,} rows, and has {rows:,}."
         if wrong:
             yield f"In the run for {run.period}, bills that differ from their own lines: {wrong:,}."
     if stray := Adjustment.objects.exclude(run__state="approved").count():

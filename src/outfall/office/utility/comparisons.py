@@ -72,8 +72,18 @@ def _with_billed(job: Job[Comparison], file: StoredFile) -> tuple[Data, Iterator
             own = Counter({name: 1}) if name else shares
             payers.setdefault(id_key(name or bill.number), (bill.parcel_id, own))
 
+    # The billing system may have put earlier periods' adjustments in with this period's charge.
+    carried = Counter[str]()
+    for number, account, amount in run.carried.filter(struck_out=False).values_list(
+        "parcel__parcel_id", "account", "cents"
+    ):
+        carried[id_key(account if listed.by_account and account else number)] += amount
+    explained = {
+        f.id for f in found.findings if f.difference and in_cents(f.difference) == carried[id_key(f.id)]
+    }
+
     def differences() -> Iterator[Data]:
-        for finding in found.findings:
+        for finding in (finding for finding in found.findings if finding.id not in explained):
             key, shares = payers.get(id_key(finding.id), (None, Counter[str]()))
             cents = None if finding.difference is None else in_cents(finding.difference)
             owed = corrections.shared(-cents, shares) if key and cents else {}
@@ -95,7 +105,13 @@ def _with_billed(job: Job[Comparison], file: StoredFile) -> tuple[Data, Iterator
         for p in found.patterns
     ]
     summary = {"agreeing": found.agreeing, "billed_cents": in_cents(found.total_billed), "patterns": patterns}
-    return summary | {"notes": listed.notes}, differences()
+    notes = [f"Bills that agree once the run's adjustments are counted: {len(explained):,}."] * bool(
+        explained
+    )
+    return summary | {
+        "notes": [*listed.notes, *notes],
+        "agreeing": found.agreeing + len(explained),
+    }, differences()
 
 
 def _with_records(job: Job[Comparison]) -> tuple[Data, Iterator[Data]]:

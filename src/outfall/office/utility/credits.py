@@ -53,8 +53,18 @@ def figure_for(kind: CreditKind) -> str:
     return kind.figure or ("peak" if kind.storms_yr else "tss")
 
 
-def figure_in_words(kind: CreditKind) -> str:
-    return _FIGURES[figure_for(kind)]
+def figures_in_words(practice: Practice | None) -> list[str]:
+    """What its review found."""
+    words = []
+    for name, what in _FIGURES.items():
+        found = practice.figures.get(f"{name}_pct") if practice else None
+        if isinstance(found, dict):
+            words += [
+                f"{_percent(found[y])}% of {what} in the {y}-year storm" for y in sorted(found, key=float)
+            ]
+        elif found is not None:
+            words.append(f"{_percent(found)}% of {what}")
+    return words
 
 
 def _percent(value: float) -> str:
@@ -147,8 +157,8 @@ def refuse_credit(by: User, credit: Credit, reasons: str) -> None:
 
 def suspend(by: User, credit: Credit, day: date, reasons: str) -> None:
     """The credit's last day is the one before `day`."""
-    if day > (credit.until or date.max):
-        raise refusal("The credit has ended by then.")
+    if credit.suspended_from or day > (credit.until or date.max):
+        raise refusal("The credit has ended by then, or has been suspended already.")
     credit.granted_until, credit.until = credit.until, day - ONE_DAY
     credit.suspended_from, credit.reasons = day, reasons
     record(by, "Suspended a credit", credit)

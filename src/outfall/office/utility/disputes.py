@@ -14,7 +14,7 @@ from outfall.core.errors import InputError
 from outfall.documents import pdf
 from outfall.office.mail.outbox import link, queue
 from outfall.office.municipality.models import municipality
-from outfall.office.people.models import User
+from outfall.office.people.models import User, holding
 from outfall.office.records import files, links
 from outfall.office.records.audit import record
 from outfall.office.records.models import StoredFile
@@ -26,15 +26,15 @@ from outfall.office.utility.outputs import footer, letterhead
 from outfall.office.utility.runs import entries_of
 from outfall.office.web.forms import refusal
 from outfall.ordinance.keys import disputes as keys
+from outfall.ordinance.rules import Rules
 
 LINK, LINK_DAYS = "dispute", 730
 
 
 def _tell_staff(dispute: Dispute, subject: str) -> None:
     address = link(reverse("dispute", args=[dispute.pk]))
-    for person in User.objects.filter(is_active=True):
-        if person.holds("director", "clerk"):
-            queue(person.email, f"{subject}: {dispute.label}, parcel {dispute.parcel}", address)
+    for person in holding("director", "clerk"):
+        queue(person.email, f"{subject}: {dispute.label}, parcel {dispute.parcel}", address)
 
 
 def _own_page(by: User | None, dispute: Dispute) -> str:
@@ -125,12 +125,21 @@ def _money(made: Sequence[Adjustment]) -> list[pdf.Block]:
     return [pdf.heading("Past bills"), table]
 
 
+def _limit_is_law(rules: Rules) -> bool:
+    """A time for appeal that the municipality has not confirmed shuts nobody out."""
+    found = rules.find(keys.APPEAL)
+    return bool(found and found.basis != "unconfirmed")
+
+
 def _rights(books: Books, dispute: Dispute) -> list[str]:
     rights = []
     if dispute.appeal_by and not dispute.appealed_on:
         body = books.rules.optional(keys.APPEAL_TO)
         to = f" to {body}" if body else ""
-        rights.append(f"You may appeal this decision{to}, in writing, by {wording.day(dispute.appeal_by)}.")
+        firmly = ", by" if _limit_is_law(books.rules) else ". Please do so by"
+        rights.append(
+            f"You may appeal this decision{to}, in writing{firmly} {wording.day(dispute.appeal_by)}."
+        )
     if outside := books.rules.find(keys.COMPLAINT_TO):
         rights.append(f"You may also complain to {outside.value} ({outside.citation}).")
     return rights
@@ -200,7 +209,7 @@ def decide(
 
 def may_appeal(dispute: Dispute, day: date) -> bool:
     decided = dispute.stage == "decided" and not dispute.appealed_on and dispute.outcome != "withdrawn"
-    return decided and day <= (dispute.appeal_by or date.max)
+    return decided and (day <= (dispute.appeal_by or date.max) or not _limit_is_law(Books(day).rules))
 
 
 def appeal(by: User | None, dispute: Dispute, day: date, grounds: str) -> None:

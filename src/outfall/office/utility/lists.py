@@ -131,7 +131,8 @@ def _records(item: ListUpload, path: Path, style: Style) -> Prepared:
             new.append(fields | {"version": 1, "by_id": item.by_id})
         elif fields.get("until") and fields["until"] != was[1] and not (model is Credit and was[1]):
             ended.append((was[0], {"until": fields["until"]}))
-    counts = f"New: {len(new):,}. Given an end: {len(ended):,}. Already on file: {len(listed) - len(new) - len(ended):,}."
+    same = len(listed) - len(new) - len(ended)
+    counts = f"New: {len(new):,}. Given an end: {len(ended):,}. Already on file: {same:,}."
     return [bulk.inserting(model, new), *bulk.updating(model, ended)], [counts, *notes]
 
 

@@ -30,6 +30,7 @@ from outfall.office.utility.runs import entries_of, roll_of
 from outfall.office.web.forms import refusal
 
 STATEMENTS_A_FILE = 500
+REDRAFTED = "The draft changed meanwhile. Ask for the file again."
 KINDS = {
     "layout": "A file for the billing system",
     "statements": "Statements to print",
@@ -175,6 +176,8 @@ def _in_layout(item: Output, stem: str) -> tuple[str, bytes, list[str]]:
         notes.append(
             f"Not written, since part of the record is newly held: {dollars(totals.withheld_charge)}."
         )
+    if count := run.carried.filter(struck_out=False).count():
+        notes.append(f"Adjustments are in a file of their own, on the run's page, and there are {count:,}.")
     if totals.held_rows:
         notes.append(f"Held rows are not in the file, and there are {totals.held_rows:,}.")
     return (
@@ -194,9 +197,13 @@ def write(job: Job[Output]) -> None:
     item = job.item
     job.progress("Writing")
     stem = f"{'DRAFT ' * (item.run.state != 'approved')}{item.run.first_day}"
+    if item.run.task or item.run.state not in ("draft", "approved"):
+        raise refusal(REDRAFTED)
     if item.kind == "statements":
         name, content, item.notes = _statements(job, stem)
     else:
         name, content, item.notes = _in_layout(item, stem) if item.kind == "layout" else _roll(item, stem)
     with job.finishing("Exported a run", "done"):
+        if not Run.objects.filter(pk=item.run_id, version=item.run.version).exists():
+            raise refusal(REDRAFTED)
         item.file = files.store(item.by, name, content)

@@ -1,22 +1,24 @@
 """Keeps a proposal for each piece of work, and turns one that is approved into a determination."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from datetime import date
 
 from django.db import transaction
 from django.db.models import Count, Sum
 
+from outfall.billing.eru import determined
 from outfall.billing.roll import Held
 from outfall.core.errors import InputError
 from outfall.formats.parcels.stored import Data
-from outfall.office.municipality.models import municipality
 from outfall.office.parcels.models import Parcel
 from outfall.office.people.models import User
 from outfall.office.records.audit import record
-from outfall.office.utility import corrections, wording
-from outfall.office.utility.books import BARE, Books, WhatIf, cents_of, digest, eru_of, in_force
+from outfall.office.utility import bulk, corrections, wording
+from outfall.office.utility.books import BARE, Books, WhatIf, cents_of, digest, eru_of, in_force, listed
 from outfall.office.utility.models import Adjustment, Determination, Proposal
+from outfall.office.utility.profile import open_books
 from outfall.office.utility.proposing import Proposed, propose
 from outfall.office.utility.works import Sources, Work
 from outfall.office.web.forms import refusal
@@ -24,11 +26,12 @@ from outfall.office.web.forms import refusal
 PENDING, DECIDED = ("open", "flagged"), ("approved", "dismissed")
 IN_PLAY = (*PENDING, "waiting")
 UNCHANGED = "Its permit is closed, and the bill has not changed."
+_OF_WORK = "project|permit|addition"
 _HALF = 32  # of a proposal's evidence: the first half is of the work, and the second of its parcel
 
 
 def earlier_for(source: str) -> Determination | None:
-    if not re.match("project|permit|addition", source):
+    if not re.match(_OF_WORK, source):
         return None
     made = Proposal.objects.filter(source=source, determination__struck_out=False).order_by("pk").last()
     return made.determination if made else None
@@ -98,6 +101,20 @@ def weigh(books: Books, proposal: Proposal) -> Proposal:
     return proposal
 
 
+def is_bare(books: Books, parcel: Parcel, day: date) -> bool:
+    rows = books.rows(listed(Parcel.objects.filter(pk=parcel.pk)), day)
+    return len(rows) == 1 and determined(rows[0], day).use in BARE
+
+
+def by_hand(by: User, books: Books, proposal: Proposal) -> Proposal:
+    """One from a person's own drawing or figures."""
+    assert proposal.parcel
+    assert proposal.start
+    proposal.source, proposal.state, proposal.made_on = f"staff:{by.pk}", "open", books.today
+    proposal.effect = {"develops": is_bare(books, proposal.parcel, proposal.start)}
+    return record(by, "Proposed a change to a bill", weigh(books, proposal))
+
+
 def _same_as(found: Proposed, earlier: Determination | None) -> bool:
     return earlier is not None and (found.start, found.impervious_sqft, found.use, found.dwelling_units) == (
         earlier.on,
@@ -154,16 +171,31 @@ def _of_work(books: Books, work: Work) -> str:
     return digest(figures, work.dates, work.closed, work.void, halted and books.today)[:_HALF]
 
 
-def sweep() -> None:
+def _with_vanished(works: Iterable[Work], proposed: Iterable[str]) -> Iterator[Work]:
+    """A case that is withdrawn is no longer work, and what it proposed must not stand unseen."""
+    left = {source for source in proposed if re.match(_OF_WORK, source)}
+    for work in works:
+        left.discard(work.source)
+        yield work
+    for batch in bulk.batches(sorted(left), 500):
+        found = (
+            Proposal.objects.filter(source__in=batch).order_by("pk").values_list("source", "title", "parcel")
+        )
+        for source, (title, parcel) in {source: rest for source, *rest in found}.items():
+            yield Work(source, title, "", parcel, None, None, void=True)
+
+
+def sweep(only: str = "") -> None:
     """Safe to repeat, and to run in several processes: a proposal is saved only over the version that was read."""
-    if not municipality().has_pack or (books := Books()).rules.lacks("utility"):
+    if (books := open_books()) is None or (only and not re.match(_OF_WORK, only)):
         return
     sources = Sources()
-    sources.tie_permits()
+    if not only:
+        sources.tie_permits()
     columns = ("source", "pk", "version", "state", "evidence")
     latest = {source: rest for source, *rest in Proposal.objects.order_by("pk").values_list(*columns)}
     stamps = _stamps()
-    for work in sources.works():
+    for work in (work for work in _with_vanished(sources.works(), latest) if only in ("", work.source)):
         key, version, state, evidence = latest.get(work.source, (0, 0, "", ""))
         own = _of_work(books, work)
         if evidence == own + _of_parcel(books, state, stamps.get(work.parcel or 0)):

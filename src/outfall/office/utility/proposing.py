@@ -140,9 +140,10 @@ def propose(books: Books, work: Work, earlier: Determination | None) -> Proposed
     if work.void:
         if earlier:
             return Proposed(
-                "flagged", "It is void, or counted elsewhere, and the determination made from it stands."
+                "flagged",
+                "It is void, withdrawn or counted elsewhere, and the determination made from it stands.",
             )
-        return Proposed("no_change", "It is void, or counted with its stormwater case.")
+        return Proposed("no_change", "It is void, withdrawn, or counted with its stormwater case.")
     parcel = Parcel.objects.filter(pk=work.parcel).first() if work.parcel else None
     try:
         reached = developed_on(work.dates, books.rules) if books.rules.optional(utility.MILESTONES) else None

@@ -60,6 +60,10 @@ class Preview:
     warnings: list[str]
 
     @property
+    def rows(self) -> list[Compared]:
+        return [*self.classes, self.total] if self.total else []
+
+    @property
     def house_a_year(self) -> int | None:
         house = next((example for example in self.examples if example.name == "A house"), None)
         return house.after * self.periods if house and self.periods else None

@@ -18,9 +18,14 @@ class InForce:
 
 
 def schedule() -> tuple[rates.Rate, ...]:
-    """Where it is empty, the pack's own rates apply."""
-    entered = Rate.objects.filter(struck_out=False).order_by("start")
-    return tuple(rates.Rate(Prices.model_validate(r.prices), r.start, r.resolution) for r in entered)
+    """Where it is empty, the pack's own rates apply. They also stand until the first one that was entered."""
+    entered = list(Rate.objects.filter(struck_out=False).order_by("start"))
+    packed = office_ordinance().provisions.get(utility.RATES.name, ()) if entered else ()
+    earlier = (p for p in packed if p.value and p.in_force_from < entered[0].start)
+    return (
+        *sorted((rates.Rate(p.value, p.in_force_from, p.citation) for p in earlier), key=lambda r: r.start),
+        *(rates.Rate(Prices.model_validate(r.prices), r.start, r.resolution) for r in entered),
+    )
 
 
 def rates_on(day: date) -> InForce | None:

@@ -74,6 +74,13 @@ def _projects() -> dict[int, _Project]:
     return found
 
 
+def _keys_of(numbers: set[str]) -> dict[str, int]:
+    """Every parcel's number is read only if one of these is not spelled as it is on file."""
+    parcels = Parcel.objects.values_list("parcel_id", "pk")
+    found = dict(pair for batch in bulk.batches(numbers, 500) for pair in parcels.filter(parcel_id__in=batch))
+    return {id_key(number): key for number, key in (found.items() if len(found) == len(numbers) else parcels)}
+
+
 class Sources:
     """Everything is read in a few queries, however many cases there are."""
 
@@ -82,11 +89,8 @@ class Sources:
         rows = Project.objects.values_list("pk", "name", "parcel_number", "facts")
         self.facts: dict[int, Any] = {key: rest for key, *rest in rows if key in self.projects}
         self.permits = list(BuildingPermit.objects.select_related("addition").order_by("pk"))
-        wanted = self.facts or any(permit.parcel_id is None for permit in self.permits)
-        numbers = (
-            Parcel.objects.values_list("parcel_id", "pk") if wanted else Parcel.objects.none().values_list()
-        )
-        self.parcels: dict[str, int] = {id_key(number): key for number, key in numbers}
+        unplaced = {permit.parcel_number for permit in self.permits if not permit.parcel_id}
+        self.parcels = _keys_of({facts[1] for facts in self.facts.values() if facts[1]} | unplaced)
         self.renumbered = dict(
             Succession.objects.filter(kind="renumbered").order_by("pk").values_list("old", "new")
         )

@@ -6,6 +6,8 @@ import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import date
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -22,9 +24,10 @@ from outfall.formats.parcels.load import Loaded, Sources, load_parcels
 from outfall.formats.parcels.mapping import Mapping, load_mapping
 from outfall.formats.parcels.parcel_ids import RIGHT_OF_WAY, read_ids
 from outfall.formats.parcels.stored import Data, data_of
-from outfall.office.records.files import path_of
+from outfall.office.people.models import User
+from outfall.office.records.files import path_of, store
 from outfall.office.records.models import StoredFile
-from outfall.office.utility.background import Job
+from outfall.office.utility.background import Job, ask
 from outfall.office.utility.models import Import
 
 LONGEST_NUMBER = 60
@@ -43,6 +46,7 @@ _ON_SCREEN = (
 )
 
 
+@lru_cache(maxsize=1_000)
 def on_screen(text: str) -> str:
     for pattern, words in _ON_SCREEN:
         text = re.sub(pattern, words, text)
@@ -55,6 +59,23 @@ def mapping_of(data: dict[str, Any]) -> Mapping:
     kept = {name: value for name, value in data.items() if name != "layers"}
     own = validate(Mapping, kept | {"columns": columns}, "The reading")
     return own.over(load_mapping(own.extends) if own.extends else Mapping())
+
+
+def begin(
+    by: User,
+    given: dict[str, list[tuple[str, bytes]]],
+    as_of: date,
+    whole: bool = True,
+    mapping: Data | None = None,
+) -> Import:
+    """`given` has each file's name and content, under `parcels`, `table`, `surfaces` or `roads`."""
+    stored = {role: [store(by, *file) for file in own] for role, own in given.items() if own}
+    for own in stored.values():
+        if len({file.name.casefold() for file in own}) < len(own):
+            raise InputError(Fault("", "Two of the files have the same name.", "Rename one."))
+    keys = {role: [file.pk for file in own] for role, own in stored.items()}
+    item = Import(by=by, files=keys, as_of=as_of, whole=whole, mapping=mapping or {})
+    return ask(by, "Uploaded parcels", item, "read")
 
 
 def _laid_out(item: Import, folder: Path) -> dict[str, list[str]]:

@@ -38,6 +38,7 @@ class Import(Work):
     applied_at = models.DateTimeField(null=True)
 
     unlogged = (*Work.unlogged, "order", "strays", "reading")
+    exported_anyway = ("order", "strays", "reading")
 
 
 class Change(models.Model):

@@ -22,3 +22,9 @@ class Work(Versioned):
 
     class Meta:
         abstract = True
+
+    @property
+    def status(self) -> str:
+        if self.task:
+            return "working"
+        return "failed" if self.state == "new" else self.state

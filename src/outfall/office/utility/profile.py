@@ -1,0 +1,148 @@
+"""What is known of one parcel's charge, for the staff's page and the public's."""
+
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from outfall.billing.roll import Held, Line
+from outfall.core.errors import InputError
+from outfall.office.municipality.models import municipality
+from outfall.office.parcels.models import Parcel, Succession
+from outfall.office.parcels.plat import Plat, plat_of
+from outfall.office.utility import wording
+from outfall.office.utility.books import Books, Entry, cents_of, eru_of, in_force
+from outfall.office.utility.models import Bill, Change, Determination, Listing
+from outfall.office.web import clock
+
+_SUCCESSIONS = {
+    "split": "a split",
+    "merge": "a merger",
+    "renumbered": "a renumbering",
+    "rearranged": "new lot lines",
+}
+
+
+def open_books() -> Books | None:
+    """None where the office has no utility article."""
+    books = Books() if municipality().has_pack else None
+    return None if books is None or books.rules.lacks("utility") else books
+
+
+def surfaces_of(parcel: Parcel) -> list[dict[str, Any]]:
+    """As last drawn for a determination, or else as imported."""
+    drawn = in_force(Determination).filter(parcel=parcel, surfaces__isnull=False).order_by("on", "pk").last()
+    if drawn:
+        return list(drawn.surfaces)
+    return Listing.objects.filter(parcel=parcel).values_list("surfaces", flat=True).first() or []
+
+
+@dataclass(frozen=True)
+class Event:
+    on: date
+    words: str
+    url: str = ""
+    link: str = ""
+
+
+@dataclass
+class Profile:
+    parcel: Parcel
+    books: Books | None
+    public: bool = False
+
+    @cached_property
+    def plat(self) -> Plat | None:
+        return plat_of(self.parcel.outline, surfaces_of(self.parcel), self.public)
+
+    @cached_property
+    def _now(self) -> tuple[list[Entry], bool, str]:
+        parcel, books = self.parcel, self.books
+        if books is None or parcel.retired_on or parcel.extraterritorial:
+            return [], False, ""
+        try:
+            return books.charge_on(parcel, books.today), True, ""
+        except InputError as error:
+            why = str(error)
+        try:
+            return books.billed(books.family_of(parcel), books.unpriced(books.today))[parcel.pk], False, why
+        except InputError as error:
+            return [], False, str(error)
+
+    @property
+    def entries(self) -> list[Entry]:
+        """A whole period, as things stand today."""
+        return self._now[0]
+
+    @property
+    def priced(self) -> bool:
+        return self._now[1]
+
+    @property
+    def unpriced_because(self) -> str:
+        return self._now[2]
+
+    @property
+    def rows(self) -> list[tuple[Entry, str]]:
+        """Each entry with its arithmetic, which stops at the ERUs where no rate is set."""
+        return [
+            (
+                e,
+                ""
+                if isinstance(e, Held)
+                else e.arithmetic
+                if self.priced
+                else e.arithmetic.partition(" ERU; ")[0],
+            )
+            for e in self.entries
+        ]
+
+    @property
+    def cents(self) -> int:
+        return cents_of(self.entries)
+
+    @property
+    def eru(self) -> Decimal:
+        return eru_of(self.entries)
+
+    @property
+    def lines(self) -> list[Line]:
+        return [entry for entry in self.entries if isinstance(entry, Line)]
+
+    @property
+    def accounts(self) -> list[str]:
+        return list(dict.fromkeys(account for line in self.lines for account, _ in line.accounts))
+
+    @property
+    def bills(self) -> QuerySet[Bill]:
+        approved = self.parcel.bills.filter(run__state="approved").select_related("run")
+        return approved.defer("rows", "run__summary").order_by("-run__first_day")
+
+    @cached_property
+    def successors(self) -> list[Parcel]:
+        return list(Parcel.objects.filter(predecessors__old=self.parcel).distinct().order_by("parcel_id"))
+
+    def history(self) -> list[Event]:
+        parcel, zone, events = self.parcel, municipality().zone, []
+        changes = Change.objects.filter(number=parcel.parcel_id, imported__state="applied").order_by("pk")
+        for key, at, words in changes.values_list("imported", "imported__applied_at", "words"):
+            on = (at or clock.now()).astimezone(zone).date()
+            events.append(Event(on, f"Import {key}. {words}"))
+        for sale in parcel.sales.all():
+            events.append(Event(sale.on, f"Sold by {sale.seller or 'an unknown owner'} to {sale.buyer}."))
+        for side, other, words in (("new", "old", "Took land from"), ("old", "new", "Gave land to")):
+            for step in Succession.objects.filter(**{side: parcel}).select_related(other):
+                kin, how = getattr(step, other), f"In {_SUCCESSIONS[step.kind]}, traced by {step.evidence}."
+                events.append(Event(step.on, f"{how} {words}", reverse("parcel", args=[kin.pk]), str(kin)))
+        for found in Determination.objects.filter(parcel=parcel).defer("surfaces").order_by("pk"):
+            words = f"{found.author} determined {wording.record(found)}, from {found.source}."
+            events.append(
+                Event(
+                    found.entered_at.astimezone(zone).date(), words + " Since struck out." * found.struck_out
+                )
+            )
+        return sorted(reversed(events), key=lambda event: event.on, reverse=True)

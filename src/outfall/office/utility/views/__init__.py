@@ -1,0 +1,1 @@
+"""The utility's pages, one module a subject."""

@@ -1,0 +1,123 @@
+"""What the utility's pages share."""
+
+from collections.abc import Callable
+from datetime import date
+from typing import Any
+
+from django import forms
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+from outfall.billing.ids import id_key
+from outfall.office.parcels.models import Parcel
+from outfall.office.people.models import User
+from outfall.office.records import files
+from outfall.office.utility import corrections, wording
+from outfall.office.utility.books import Books, listed
+from outfall.office.web.forms import Amount, Uploads, form_page, posted, refusal
+
+BILLERS = ("director", "clerk")
+KEEPERS = ("director", "clerk", "reviewer")
+DATE_ORDERS = (("", "Work it out"), ("month_first", "Month first"), ("day_first", "Day first"))
+MOST_ATTACHED, ATTACHED_MB = 3, 10
+Back = tuple[str, str]
+
+
+def books_or_refuse() -> Books:
+    books = Books()
+    books.rules.require("utility")
+    return books
+
+
+def form_of(request: HttpRequest, fields: dict[str, forms.Field], **initial: Any) -> forms.Form:
+    form = forms.Form(**posted(request), initial=initial)
+    form.fields = fields
+    return form
+
+
+def page_with(
+    request: HttpRequest, form: forms.BaseForm, save: Callable[[], str], back: Back, **options: Any
+) -> HttpResponse:
+    return form_page(request, form, save, back_to=back, **({"template": "utility/form.html"} | options))
+
+
+def back_to(route: str, words: str, *parts: object) -> Back:
+    return reverse(route, args=parts), words
+
+
+def to_parcel(parcel: Parcel) -> Back:
+    return back_to("parcel", f"parcel {parcel}", parcel.pk)
+
+
+def paged(request: HttpRequest, found: Any, name: str = "page") -> "Page[Any]":
+    return Paginator(found, 50).get_page(request.GET.get(name))
+
+
+def text_field(label: str, longest: int = 200, **options: Any) -> forms.CharField:
+    return forms.CharField(label=label, max_length=longest, **options)
+
+
+def tick(label: str, **options: Any) -> forms.BooleanField:
+    return forms.BooleanField(label=label, **({"required": False} | options))
+
+
+def percent_field(label: str, **options: Any) -> Amount:
+    field = Amount(label, 4, **options)
+    field.validators.append(forms.DecimalField(max_value=100).validators[0])
+    return field
+
+
+def finding_fields() -> dict[str, forms.Field]:
+    same = "Leave it empty to keep what is on file."
+    return {
+        "impervious_sqft": Amount(
+            "Impervious area, in square feet", 1, required=False, help_text=f"In all. {same}"
+        ),
+        "use": forms.ChoiceField(
+            label="Class", choices=[("", "As on file"), *wording.CLASSES.items()], required=False
+        ),
+        "dwelling_units": forms.IntegerField(
+            label="Dwelling units", min_value=0, max_value=100_000, required=False, help_text=same
+        ),
+    }
+
+
+def finding_from(form: forms.BaseForm) -> dict[str, Any]:
+    found = {name: form.cleaned_data[name] for name in ("impervious_sqft", "use", "dwelling_units")}
+    if all(value in (None, "") for value in found.values()):
+        raise refusal("Give an area, a class or a number of dwelling units.")
+    return found
+
+
+def unit_field(parcel: Parcel) -> dict[str, forms.Field]:
+    """Nothing for a parcel of one row."""
+    rows = [row for _, row in listed(Parcel.objects.filter(pk=parcel.pk))]
+    names = dict.fromkeys(filter(None, (row.get("unit") or row.get("address") for row in rows)))
+    choices = [("", "The whole parcel"), *((name, name) for name in names)]
+    return {"unit": forms.ChoiceField(label="For", choices=choices, required=False)} if len(rows) > 1 else {}
+
+
+def parcel_numbered(number: str) -> Parcel:
+    if found := Parcel.objects.filter(parcel_id__iexact=id_key(number)).first():
+        return found
+    raise refusal(f"No parcel has the number '{number}'.")
+
+
+def attachments_field() -> Uploads:
+    hint = f"If you have any: up to {MOST_ATTACHED} surveys, plans or photographs."
+    return Uploads("Evidence", ATTACHED_MB, hint, required=False)
+
+
+def attach(by: User | None, form: forms.BaseForm) -> list[int]:
+    given = form.cleaned_data["evidence"]
+    if len(given) > MOST_ATTACHED:
+        raise refusal(f"Send at most {MOST_ATTACHED} files.")
+    return [files.store(by, upload.name or "file", files.content_of(upload)).pk for upload in given]
+
+
+def after_change(parcel: Parcel, since: date | None, otherwise: str = "") -> str:
+    """Where to go once a parcel's records have changed: to its past bills, if they are now wrong."""
+    if any(not found.barred for found in corrections.corrections(Books(), parcel, since=since or date.min)):
+        return reverse("correct-bills", args=[parcel.pk])
+    return otherwise or reverse("parcel", args=[parcel.pk])
