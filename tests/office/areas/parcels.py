@@ -1,7 +1,13 @@
 from outfall.office.parcels.models import Addition
 from tests.office.routes import COUNTER, STAFF, table
 
-PAGES = table({STAFF: "parcels parcel", COUNTER: "add-parcel edit-parcel add-addition strike-addition"})
+PAGES = table(
+    {
+        STAFF: "parcels parcel",
+        COUNTER: "add-parcel edit-parcel add-addition strike-addition record-sale",
+        "administrator director": "base-map",
+    }
+)
 UNSEEN = {"strike-addition"}
 
 

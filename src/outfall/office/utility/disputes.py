@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from typing import Any
 
 from django.urls import reverse
 
@@ -11,6 +12,7 @@ from outfall.billing.corrections import due
 from outfall.billing.money import dollars
 from outfall.billing.roll import Held
 from outfall.core.errors import InputError
+from outfall.core.plain import plain
 from outfall.documents import pdf
 from outfall.office.mail.outbox import link, queue
 from outfall.office.municipality.models import municipality
@@ -53,6 +55,15 @@ def take(by: User | None, dispute: Dispute, books: Books) -> str:
     if by is None:
         _tell_staff(dispute, "A bill is disputed")
     return page
+
+
+def remeasure(by: User, dispute: Dispute, on: date, source: str, **found: Any) -> None:
+    """`found` has the fields of a determination."""
+    if dispute.stage == "decided":
+        raise refusal("This has been decided already.")
+    blank = {"impervious_sqft": None, "use": "", "dwelling_units": None, "unit": "", "surfaces": None}
+    dispute.remeasurement = plain(blank | found | {"on": on, "source": source})
+    record(by, "Remeasured a disputed parcel", dispute)
 
 
 def remeasured(dispute: Dispute, author: str) -> Determination | None:

@@ -145,4 +145,4 @@ class Profile:
                     found.entered_at.astimezone(zone).date(), words + " Since struck out." * found.struck_out
                 )
             )
-        return sorted(reversed(events), key=lambda event: event.on, reverse=True)
+        return sorted(events, key=lambda event: event.on)[::-1]

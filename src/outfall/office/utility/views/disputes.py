@@ -21,7 +21,6 @@ from outfall.office.utility.models import Dispute
 from outfall.office.utility.models.disputes import OUTCOMES
 from outfall.office.utility.profile import Profile
 from outfall.office.utility.runs import entries_of
-from outfall.office.utility.views import records
 from outfall.office.utility.views.common import (
     BILLERS,
     attach,
@@ -162,10 +161,13 @@ def remeasure(request: Request, dispute_id: int) -> HttpResponse:
     form = form_of(request, fields, on=dispute.run.first_day if dispute.run else dispute.received_on)
 
     def act(given: dict[str, Any]) -> None:
-        if dispute.stage == "decided":
-            raise refusal("This has been decided already.")
-        records.remeasure(
-            request, dispute, given["on"], given["source"], unit=given.get("unit", ""), **finding_from(form)
+        disputes.remeasure(
+            request.user,
+            dispute,
+            given["on"],
+            given["source"],
+            unit=given.get("unit", ""),
+            **finding_from(form),
         )
 
     return _step(

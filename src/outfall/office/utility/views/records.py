@@ -16,9 +16,9 @@ from outfall.billing.roll import Held
 from outfall.office.parcels.models import Parcel
 from outfall.office.parcels.plat import plat_of, with_tiles
 from outfall.office.records.audit import record
-from outfall.office.utility import proposals, wording
+from outfall.office.utility import disputes, proposals, wording
 from outfall.office.utility.books import BARE, Books, WhatIf, in_force
-from outfall.office.utility.models import Account, Determination, Dispute, Listing, Proposal, SpecialCharge
+from outfall.office.utility.models import Account, Determination, Listing, Proposal, SpecialCharge
 from outfall.office.utility.models.records import OnParcel
 from outfall.office.utility.profile import Profile, surfaces_of
 from outfall.office.utility.views.common import (
@@ -120,8 +120,13 @@ def draw(request: Request, pk: int) -> HttpResponse:
         surfaces = plat.read(given["surfaces"])
         area = covered_sqft(plat.outline, surfaces)
         if given.get("dispute"):
-            remeasure(
-                request, disputed[0], given["on"], given["source"], impervious_sqft=area, surfaces=surfaces
+            disputes.remeasure(
+                request.user,
+                disputed[0],
+                given["on"],
+                given["source"],
+                impervious_sqft=area,
+                surfaces=surfaces,
             )
             return (
                 reverse("dispute", args=[disputed[0].pk])
@@ -150,19 +155,6 @@ def draw(request: Request, pk: int) -> HttpResponse:
     return with_tiles(
         page_with(request, form, save, to_parcel(parcel), title=f"Draw on parcel {parcel}", **context), plat
     )
-
-
-def remeasure(request: Request, dispute: Dispute, on: date, source: str, **found: Any) -> None:
-    area = found.get("impervious_sqft")
-    blank = {"use": "", "dwelling_units": None, "unit": "", "surfaces": None}
-    told = {
-        "on": str(on),
-        "source": source,
-        "by": request.user.name,
-        "impervious_sqft": None if area is None else str(area),
-    }
-    dispute.remeasurement = blank | found | told
-    record(request.user, "Remeasured a disputed parcel", dispute)
 
 
 def _span_fields() -> dict[str, forms.Field]:
