@@ -19,6 +19,7 @@ from outfall.office.permits.case_file import files_of
 from outfall.office.permits.models import Case, Project
 from outfall.office.records.audit import last_change, state_of
 from outfall.office.records.files import path_of
+from outfall.office.utility.models import Change
 from tests.office.people import bearer, client_of, do, file_of, pdf_text, person, send
 from tests.support import EXAMPLES
 
@@ -41,9 +42,11 @@ def test_every_record_is_as_the_audit_log_last_saw_it(village):
         for app in ("permits", "parcels", "people", "municipality")
         for m in apps.get_app_config(app).get_models()
     ]
-    assert [
-        row for model in kept for row in model.objects.all() if last_change(row).state != state_of(row)
-    ] == []
+    # An import is one entry in the log, and keeps its own record of what it did to each parcel.
+    imported = set(Change.objects.values_list("number", flat=True))
+    rows = [row for model in kept for row in model.objects.all() if not getattr(row, "imported", None)]
+    rows = [row for row in rows if not (isinstance(row, Parcel) and row.parcel_id in imported)]
+    assert [row for row in rows if last_change(row).state != state_of(row)] == []
 
 
 def test_a_refused_action_leaves_nothing_behind(village):
