@@ -21,6 +21,7 @@ from outfall.office.enforcement.models import Cost
 from outfall.office.municipality.models import Municipality, PackValue, municipality
 from outfall.office.parcels.models import Parcel, Sale
 from outfall.office.permits.models import Case, Entry, Project
+from outfall.office.records.audit import record
 from outfall.office.utility.models import Account, Dispute
 from tests.office.people import client_of, pdf_text, person, send
 
@@ -76,6 +77,7 @@ def body(response):
     return b"".join(response.streaming_content)
 
 
+@pytest.mark.one_database
 def test_the_autumn_in_a_browser(town, on, window, tmp_path):
     (listed := tmp_path / "unpaid.csv").write_text(f"{BALANCES}001-3,A3,12/31/2026,50\n")
     (paid := tmp_path / "paid.csv").write_text("Account,Date paid,Amount\nA1,11/1/2026,150\nA9,11/2/2026,7\n")
@@ -355,6 +357,14 @@ def test_each_date_is_on_the_agenda_until_its_step_is_done(town, on):
     assert due() == ["2026-10-15"]
     noticed()
     assert due() == ["2026-11-01", "2026-11-16"]
+    parcel = Parcel.objects.get(parcel_id="001-1")
+    for parcel.owner, held in (("A buyer", ["2026-10-15"]), ("Owner 1", [])):
+        record(None, "Saved a parcel", parcel)
+        assert due() == [*held, "2026-11-01", "2026-11-16"]
+    on("2026-11-02")
+    assert due() == ["2026-11-01", "2026-11-16"]
+    notices.add_penalties(person("clerk"))
+    assert due() == ["2026-11-16"]
     certified(on)
     assert due() == []
 

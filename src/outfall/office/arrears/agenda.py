@@ -1,31 +1,50 @@
 """The notice, the penalty and the certification, each until it is done."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date
+from functools import lru_cache
 
+from django.db.models import Q
 from django.urls import reverse
 
 from outfall.core.errors import InputError
-from outfall.office.arrears import certifying
+from outfall.office.arrears import sources
 from outfall.office.arrears.models import Upload
 from outfall.office.arrears.season import Season
 from outfall.office.municipality.models import municipality
+from outfall.office.records.models import AuditEntry
 from outfall.office.web.agenda import Item
 from outfall.ordinance.keys.arrears import NOTICE_ON
 
+_BEARING = Q(
+    *(("record__startswith", f"{app}.") for app in ("arrears", "parcels", "utility")), _connector=Q.OR
+)
+
+
+@lru_cache(maxsize=4)
+def _counted(year: int, *_while_unchanged: object) -> Counter[str]:
+    """Thousands of balances take a second to work through, which is too long for every visit to the first page."""
+    season = Season(year)
+    counts = Counter(standing.state for standing in season.standings)
+    counts["awaiting_penalty"] = len(season.awaiting_penalty)
+    return counts
+
 
 def _steps(season: Season) -> Iterator[tuple[date, str, str]]:
-    terms, today = season.terms, season.today
+    terms, today, counts = season.terms, season.today, Counter[str]()
     if season.handled_here and not season.rules.lacks("utility"):
-        listed = Upload.objects.filter(year=season.year, kind="balances").exists()
-        if today < terms.penalty_on and (not listed or season.having("unnoticed")):
+        if listed := Upload.objects.filter(year=season.year, kind="balances").exists():
+            last_change = AuditEntry.objects.filter(_BEARING).latest("pk").digest
+            counts = _counted(season.year, today, season.rules.ordinance.fingerprint, last_change)
+        if today < terms.penalty_on and (not listed or counts["unnoticed"]):
             yield terms.notice_on, "Give notice of unpaid charges", "arrears"
-        if held := len(season.having("held")):
+        if held := counts["held"]:
             due = terms.notice_on if today <= terms.notice_on else terms.certify_on
             yield due, f"Settle {held} held balance{'s' * (held != 1)} of arrears", "arrears"
-        if season.awaiting_penalty or (today < terms.penalty_on and season.having("noticed")):
+        if counts["awaiting_penalty"] or (today < terms.penalty_on and counts["noticed"]):
             yield terms.penalty_on, "Add the penalty to unpaid arrears", "arrears-penalty"
-    if certifying.draft(season).items:
+    if counts["noticed"] or counts["penalized"] or sources.special_items(today)[0]:
         yield terms.certify_on, "Certify unpaid charges to the tax roll", "arrears-certify"
 
 

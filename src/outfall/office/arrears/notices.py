@@ -116,5 +116,10 @@ def add_penalties(by: User) -> int:
             penalized_on=season.today
         )
     amounts = {name_of(standing.debt): standing.due.penalty for standing in waiting}
-    log(by, f"Added the penalty to {len(waiting)} balances", state=json.dumps(amounts))
+    log(
+        by,
+        f"Added the penalty to {len(waiting)} balances",
+        f"arrears.penalty:{season.year}",
+        json.dumps(amounts),
+    )
     return len(waiting)

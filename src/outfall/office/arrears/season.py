@@ -73,7 +73,7 @@ def same_name(one: str, other: str) -> bool:
     def words(name: str) -> list[str]:
         return sorted("".join(c if c.isalnum() else " " for c in name.casefold()).split())
 
-    return words(one) == words(other)
+    return one == other or words(one) == words(other)
 
 
 class Season:

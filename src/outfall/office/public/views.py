@@ -128,9 +128,9 @@ class ProblemForm(forms.Form):
         label="Where is it?", help_text="An address, or the nearest corner.", max_length=300
     )
     what = long_text("What did you see, and when?", 5)
-    photo = OnePhoto("A photo")
+    photo = OnePhoto("A photo (optional)")
     contact = forms.CharField(
-        label="Your name, and a phone number or e-mail address",
+        label="Your name, and a phone number or e-mail address (optional)",
         help_text="Only so that staff can ask you about it. It is not put on the site's case.",
         max_length=300,
         required=False,

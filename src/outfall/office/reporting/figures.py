@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from functools import cached_property, partial
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, Min, OuterRef, Q, QuerySet, Subquery
 
 from outfall.casework.events import PERMITS
 from outfall.office.enforcement.models import Cost, Report
 from outfall.office.guarantees.models import Movement
 from outfall.office.municipality.models import municipality
 from outfall.office.municipality.pack import office_ordinance
-from outfall.office.permits.models import Case, live_entries
+from outfall.office.permits.models import Case, Entry, live_entries
 from outfall.office.practices.models import Practice
 from outfall.office.reporting import listings
 from outfall.office.reporting.listings import AREAS, Listing
@@ -104,8 +104,16 @@ def _disturbing(project: str, test: str, sqft: float) -> Q:
     return Q(*(Q((f"{area}__{test}", sqft)) & ~Q((area, None)) for area in areas), _connector=Q.OR)
 
 
-def _finished(**when: date) -> Exists:
-    return Exists(live_entries().filter(case=OuterRef("pk"), kind__in=FINISHED, **when))
+def _live() -> Records:
+    """`live_entries`, tested only in the few cases that have a correction."""
+    corrected = Entry.objects.filter(kind="corrected").values("case")
+    standing = live_entries().filter(case__in=corrected).values("pk")
+    return Entry.objects.filter(~Q(case__in=corrected) | Q(pk__in=standing))
+
+
+def _cases_with(kinds: tuple[str, ...], through: date) -> Records:
+    """For `pk__in`. In a subquery for each case, SQLite would walk every entry of those kinds each time."""
+    return _live().filter(kind__in=kinds, date__lte=through).values("case")
 
 
 def _figure_of(name: str, practice: Practice) -> Any:
@@ -113,32 +121,31 @@ def _figure_of(name: str, practice: Practice) -> Any:
 
 
 class Figures:
-    """One calendar year's. Nothing is counted until a figure's value is asked for."""
+    """One calendar year's. A figure is counted when its value is asked for."""
 
     def __init__(self, year: int) -> None:
         self.year, self.first, self.last = year, date(year, 1, 1), date(year, 12, 31)
         self.office = municipality()
 
     def _entries(self, permits: tuple[str, ...], *kinds: str) -> Records:
-        return live_entries().filter(
-            kind__in=kinds, date__range=(self.first, self.last), case__permit__in=permits
-        )
+        return _live().filter(kind__in=kinds, date__range=(self.first, self.last), case__permit__in=permits)
 
     def count(self, key: str, label: str, permits: tuple[str, ...], *kinds: str, **more: Any) -> Figure:
         return Figure(key, label, listings.ENTRIES, self._entries(permits, *kinds).filter(**more))
 
     def _active_sites(self) -> Records:
         """One case to a project: that of its erosion permit, where work began under one."""
-        signs = live_entries().filter(case=OuterRef("pk"), kind__in=SIGNS_OF_WORK)
-        begun = (
-            Case.objects.filter(permit__in=PERMITS)
-            .annotate(started=Subquery(signs.order_by("date").values("date")[:1]))
-            .filter(started__lte=self.last)
-        )
-        beside = begun.filter(project=OuterRef("project"))
-        outranked = Exists(beside.filter(permit="erosion")) & ~Q(permit="erosion")
-        active = begun.exclude(_finished(date__lt=self.first)).exclude(outranked)
-        return active.exclude(Exists(active.filter(project=OuterRef("project"), pk__lt=OuterRef("pk"))))
+        over = _cases_with(FINISHED, self.first - timedelta(1))
+        cases = Case.objects.filter(permit__in=PERMITS, pk__in=_cases_with(SIGNS_OF_WORK, self.last))
+        going = list(cases.exclude(pk__in=over).order_by("-pk").values_list("pk", "project", "permit"))
+        graded = set(Case.objects.filter(permit="erosion", pk__in=over).values_list("project", flat=True))
+        graded |= {project for _, project, permit in going if permit == "erosion"}
+        chosen = {
+            project: pk for pk, project, permit in going if permit == "erosion" or project not in graded
+        }
+        signs = _live().filter(case=OuterRef("pk"), kind__in=SIGNS_OF_WORK).order_by().values("case")
+        started = Subquery(signs.annotate(first=Min("date")).values("first"))
+        return Case.objects.filter(pk__in=chosen.values()).annotate(started=started)
 
     def _large(
         self, key: str, what: str, listing: Listing, records: Records, project: str
@@ -156,16 +163,15 @@ class Figures:
         yield Figure("sites", "Sites active in the year", listings.SITES, sites)
         yield from self._large("sites", "Active sites", listings.SITES, sites, "project")
         measured = _disturbing("project", "gt", 0)
-        unmeasured = sites.exclude(pk__in=Case.objects.filter(measured).values("pk"))
+        unmeasured = sites.exclude(pk__in=sites.filter(measured).values("pk"))
         yield Figure("sites-unmeasured", "Active sites with no area recorded", listings.SITES, unmeasured)
-        finished = sites.filter(_finished(date__lte=self.last))
+        finished = sites.filter(pk__in=_cases_with(FINISHED, self.last))
         yield Figure("sites-finished", "Active sites stabilized or closed", listings.SITES, finished)
         issued = self._entries(tuple(PERMITS), "issued")
-        worked = live_entries().filter(
-            case__project=OuterRef("case__project"), kind__in=SIGNS_OF_WORK, date__lte=self.last
-        )
+        worked = _live().filter(case__project__in=issued.values("case__project"), kind__in=SIGNS_OF_WORK)
+        begun = worked.filter(date__lte=self.last).values("case__project")
         label = "Permits issued with no work on record by the year's end"
-        yield Figure("not-begun", label, listings.ENTRIES, issued.exclude(Exists(worked)))
+        yield Figure("not-begun", label, listings.ENTRIES, issued.exclude(case__project__in=begun))
         label = "Findings of work with no permit"
         yield self.count("unpermitted", label, tuple(PERMITS), "violation_found", value__endswith="no_permit")
 
@@ -186,8 +192,8 @@ class Figures:
 
     def in_service(self) -> Records:
         """At the year's end. One with no building date counts from when it entered the inventory."""
-        entered = live_entries().filter(case=OuterRef("upkeep"), kind="inventoried", date__lte=self.last)
-        there = Q(built_on__lte=self.last) | (Q(built_on=None) & Exists(entered))
+        entered = _cases_with(("inventoried",), self.last)
+        there = Q(built_on__lte=self.last) | Q(built_on=None, upkeep__in=entered)
         return Practice.objects.filter(there).exclude(retired_on__lte=self.last)
 
     def post_construction(self) -> Iterator[Figure]:
