@@ -24,7 +24,7 @@ from outfall.ordinance.keys.utility import BILLED_EVERY, Prices
 REPORTS = Limit("report-problem", each=5, overall=60)
 _SERVICES = (
     (
-        "public-parcels",
+        "public-lookup",
         "Look up a parcel's charge",
         "See what was measured, and the arithmetic. From there you can dispute the charge or apply for a credit.",
     ),

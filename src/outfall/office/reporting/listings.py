@@ -92,7 +92,7 @@ ADJUSTMENTS = Listing(
     lambda a: Row(a.on, a.parcel.parcel_id, a.reason[:200], "parcel", a.parcel_id), ("parcel",)
 )
 DISPUTES = Listing(
-    lambda d: Row(d.received_on, d.parcel.parcel_id, _joined(d.label, d.stage), "parcel", d.parcel_id),
+    lambda d: Row(d.received_on, d.parcel.parcel_id, _joined(d.label, d.stage), "dispute", d.pk),
     ("parcel",),
     ("received_on",),
 )
