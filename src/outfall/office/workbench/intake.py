@@ -1,0 +1,110 @@
+"""Reading an uploaded model or map layers, again and again as its questions are answered."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
+from typing import TYPE_CHECKING, TypeAlias
+
+from django.db import transaction
+
+from outfall.core.errors import Fault, InputError
+from outfall.formats.models import Imported, read_model
+from outfall.formats.questions import Question
+from outfall.office.workbench.editor.shapes import Table
+from outfall.office.workbench.models import Design, Intake, IntakeFile
+from outfall.site.model import ConditionName
+
+if TYPE_CHECKING:
+    from outfall.formats.site_maps import MeasuredCovers, MeasuredDistances
+
+Read: TypeAlias = "Imported | MeasuredCovers | MeasuredDistances"
+_SCRATCH = "outfall-layers-"
+# A shapefile's other parts, which are read through its .shp.
+_BESIDE = (".shx", ".dbf", ".prj", ".cpg", ".sbn", ".sbx", ".qix", ".qmd", ".qpj", ".xml")
+
+
+def waiting_file(role: str, name: str, content: bytes, layers: str = "") -> IntakeFile:
+    safe = re.sub(r'[\x00-\x1f\\/:*?"<>|]', "_", name).encode()[-150:].decode(errors="ignore")
+    return IntakeFile(role=role, name=safe.strip(". ") or "file", content=content, layers=layers)
+
+
+@contextmanager
+def _on_disk(files: Sequence[IntakeFile]) -> Iterator[dict[str, list[str]]]:
+    """Each role's layers. Their names are kept, since a name can say what a layer holds."""
+    with TemporaryDirectory(prefix=_SCRATCH) as scratch:
+        named: dict[str, list[str]] = {}
+        for file in files:
+            path = Path(scratch, file.role, file.name)
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(file.content)
+            listed = named.setdefault(file.role, [])
+            if path.suffix.lower() not in _BESIDE:
+                listed.append(str(path) + f":{file.layers}" * bool(file.layers))
+        for file in (file for file in files if not named[file.role]):
+            raise InputError(
+                Fault(file.name, "This is one part of a shapefile.", "Choose all its parts together.")
+            )
+        yield named
+
+
+def in_page_words(text: str) -> str:
+    """Without the scratch folder's name, or the command line's flags."""
+    text = re.sub(re.escape(str(Path(gettempdir(), _SCRATCH))) + r"\w+[\\/]\w+[\\/]", "", text)
+    text = re.sub(
+        r"Name the layer to read, like .*",
+        "Name the layer to read, under \u201cLayers and coordinates\u201d.",
+        text,
+    )
+    return text.replace("--crs", "\u201cCoordinate system\u201d")
+
+
+def read(intake: Intake, files: Sequence[IntakeFile]) -> Read:
+    if intake.kind == "model":
+        return read_model(bytes(files[0].content), files[0].name, intake.answers)
+    # The map libraries are slow to load, and most designs never need them.
+    from outfall.formats.site_maps import measure_covers, measure_distances
+
+    answers, crs = intake.answers, intake.crs or None
+    try:
+        with _on_disk(files) as layers:
+            if intake.kind == "covers":
+                return measure_covers(
+                    layers["drainage"], layers["land"], layers.get("soils", ()), answers, crs
+                )
+            return measure_distances(layers["waters"], layers["pavement"], answers, crs)
+    except InputError as error:
+        faults = (Fault(*map(in_page_words, (f.where, f.problem, f.mend))) for f in error.faults)
+        raise InputError(*faults) from None
+
+
+def note_questions(intake: Intake, questions: Iterable[Question]) -> bool:
+    """Says whether any is new. Those that are answered stay listed, so that an answer can be changed."""
+    known = {question["id"] for question in intake.asked}
+    new = [asdict(question) for question in questions if question.id not in known]
+    intake.asked = [*intake.asked, *new]
+    return bool(new)
+
+
+def begin(design: Design, intake: Intake, files: Sequence[IntakeFile]) -> None:
+    """Takes the place of any upload that was waiting. What cannot be read is refused, and not kept."""
+    note_questions(intake, read(intake, files).questions)
+    with transaction.atomic():
+        Intake.objects.filter(design=design).delete()
+        intake.design = design
+        intake.save()
+        for file in files:
+            file.intake = intake
+            file.save()
+
+
+def brought_in(intake: Intake, found: Read, draft: Table) -> tuple[Table, str]:
+    """The draft with it, and the part where it went."""
+    from outfall.formats.site_maps import MeasuredDistances
+
+    if isinstance(found, MeasuredDistances):
+        return found.into(draft), "protective_areas"
+    condition: ConditionName = "pre" if intake.condition == "pre" else "post"
+    return found.into(draft, condition), condition

@@ -1,0 +1,167 @@
+"""What a design is checked against, and the check. One that belongs to a project is judged as its case will be."""
+
+import json
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from django.conf import settings
+
+from outfall.core.errors import InputError
+from outfall.formats.rain import library, read_rain
+from outfall.hydrology.rain import RainRecord
+from outfall.office.municipality.models import municipality
+from outfall.office.municipality.pack import office_ordinance, office_rain
+from outfall.office.municipality.steps import needs_pack
+from outfall.office.permits.assessment import EROSION, as_applied_for, project_decisions
+from outfall.office.permits.case_file import CaseFile
+from outfall.office.permits.models import PlanVersion, Project, projects_for
+from outfall.office.web.access import View
+from outfall.office.workbench.editor import problems
+from outfall.office.workbench.editor.problems import Problem
+from outfall.office.workbench.editor.shapes import Table, at
+from outfall.office.workbench.editor.site_text import draft_of
+from outfall.office.workbench.models import Design
+from outfall.ordinance.loader import load_ordinance
+from outfall.ordinance.rules import Ordinance, Rules
+from outfall.plan_review.decisions import Decision
+from outfall.plan_review.finding import Finding
+from outfall.plan_review.review import Outcome, Review, outcome_of, review
+from outfall.site.model import Site
+
+NO_PACK = "Choose the ordinance to check against."
+FAILED = "Outfall failed on this design, which is saved. Undo the last change, and please report it."
+log = logging.getLogger("django.outfall.workbench")
+
+
+def alone() -> bool:
+    """Whether this is `outfall workbench`, and not an office."""
+    return hasattr(settings, "WORKBENCH_KEY")
+
+
+def ready(view: View) -> View:
+    """An office needs its pack first. On one's own computer each design has its own."""
+    return view if alone() else needs_pack(view)
+
+
+def usual_pack() -> str:
+    """For a new design on one's own computer: the command's, or else the one last used."""
+    if not alone():
+        return ""
+    last = Design.objects.exclude(pack="").order_by("changed_at").values_list("pack", flat=True).last()
+    return getattr(settings, "WORKBENCH_PACK", "") or last or ""
+
+
+# Neither changes with an edit, and reading them takes longer than a review.
+_pack = lru_cache(maxsize=8)(load_ordinance)
+
+
+@lru_cache(maxsize=8)
+def _own_rain(pack: str, day: date, path: str) -> RainRecord | None:
+    return read_rain(Path(path)) if path else library.installed(_pack(pack).on(day))
+
+
+@dataclass
+class Judged:
+    draft: Table
+    site: Site | None = None
+    review: Review | None = None
+    problems: Sequence[Problem] = ()
+
+    @property
+    def findings(self) -> Sequence[Finding]:
+        return self.review.findings if self.review else ()
+
+    @property
+    def by_permit(self) -> list[tuple[str, Outcome]]:
+        """Each is a case of its own, so where there are both, each has its own outcome."""
+        erosion = [finding for finding in self.findings if finding.standard in EROSION]
+        stormwater = [finding for finding in self.findings if finding.standard not in EROSION]
+        both = [("Stormwater", outcome_of(stormwater)), ("Erosion control", outcome_of(erosion))]
+        return both if erosion and stormwater else []
+
+
+@dataclass
+class Bench:
+    design: Design
+    draft: Table = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.draft = self.draft or self.design.draft
+
+    @cached_property
+    def ordinance(self) -> Ordinance | None:
+        if not alone():
+            return office_ordinance()
+        with suppress(InputError):  # a pack's file may have gone since it was chosen
+            return _pack(self.design.pack) if self.design.pack else None
+        return None
+
+    @cached_property
+    def project(self) -> Project | None:
+        """None once the owner has left the project."""
+        if self.design.project_id is None:
+            return None
+        return projects_for(self.design.owner).filter(pk=self.design.project_id).first()
+
+    @cached_property
+    def file(self) -> CaseFile | None:
+        """The case that it was copied from or else, if there is one, its project's stormwater case."""
+        if self.project is None:
+            return None
+        open_cases = self.project.cases.filter(settled=False, permit__startswith="stormwater")
+        case = self.design.plan.case if self.design.plan else open_cases.order_by("pk").last()
+        return CaseFile.of(case) if case else None
+
+    @cached_property
+    def day(self) -> date:
+        if self.project:
+            return self.file.received_on if self.file else municipality().today()
+        try:
+            return date.fromisoformat(at(self.draft, ("project", "date")))
+        except (TypeError, ValueError):
+            return municipality().today()
+
+    @property
+    def rules(self) -> Rules | None:
+        return self.ordinance and self.ordinance.on(self.day)
+
+    def rain(self, rules: Rules) -> RainRecord | None:
+        if alone():
+            return _own_rain(self.design.pack, self.day, getattr(settings, "WORKBENCH_RAIN", ""))
+        return office_rain(rules)
+
+    def decisions(self, as_submitted: bool = True) -> list[Decision]:
+        """Rulings on one version hold only while the copy is that version."""
+        if self.project is None:
+            return []
+        plan, source = self.design.plan, self.design.source
+        same = as_submitted and plan and source and json.dumps(draft_of(source, "")) == json.dumps(self.draft)
+        resubmitted = PlanVersion(case=self.file.case) if self.file else None
+        return project_decisions(self.project, plan if same else resubmitted)
+
+    def as_judged(self, site: Site, ordinance: Ordinance) -> tuple[Site, list[str]]:
+        return as_applied_for(site, self.project, ordinance, self.day) if self.project else (site, [])
+
+    def judge(self) -> Judged:
+        try:
+            return self._judge()
+        except Exception:  # the editor must open, or the change that caused it could not be taken back
+            log.exception("The review of a design failed.")
+            return Judged(self.draft, problems=[Problem(None, FAILED)])
+
+    def _judge(self) -> Judged:
+        site, faults = problems.checked(self.draft)
+        rules = self.rules
+        if site is None or rules is None:
+            return Judged(self.draft, site, None, [*faults, *[Problem(None, NO_PACK)] * (rules is None)])
+        try:
+            judged, warnings = self.as_judged(site, rules.ordinance)
+            found = review(judged, rules.ordinance, self.rain(rules), self.decisions())
+        except InputError as error:
+            return Judged(self.draft, site, None, problems.from_faults(self.draft, error.faults))
+        return Judged(self.draft, site, replace(found, warnings=(*warnings, *found.warnings)))

@@ -1,0 +1,107 @@
+import json
+import secrets
+from typing import Any
+
+from django.db import models
+
+from outfall.office.people.models import User, Versioned
+from outfall.office.permits.models import PlanVersion, Project
+from outfall.office.web import clock
+
+
+def new_family() -> str:
+    return secrets.token_hex(8)
+
+
+class Design(Versioned):
+    """A site being worked on, which only its owner can open. Alternatives share a `family`.
+
+    Drafts are JSON in text fields, since a JSON field would not keep the order of keys.
+    """
+
+    owner = models.ForeignKey(User, models.PROTECT, related_name="+")
+    family = models.CharField(max_length=16, default=new_family, db_index=True)
+    title = models.CharField(max_length=200, blank=True)  # the project's name, for lists
+    name = models.CharField(max_length=100, default="First design")
+    draft_json = models.TextField()
+    source = models.TextField(blank=True)  # the file that it began as, for its comments and layout
+    project = models.ForeignKey(Project, models.PROTECT, null=True, related_name="+")
+    plan = models.ForeignKey(PlanVersion, models.PROTECT, null=True, related_name="+")  # that it is a copy of
+    shaped_at = models.PositiveIntegerField(default=0)  # the version at which rows last moved
+    changed_at = models.DateTimeField(default=clock.now)
+    # On one's own computer only.
+    pack = models.CharField(max_length=1000, blank=True)
+    path = models.CharField(max_length=1000, blank=True)
+
+    unlogged = ("draft_json", "source")
+    unexported = True
+
+    @property
+    def draft(self) -> dict[str, Any]:
+        draft: dict[str, Any] = json.loads(self.draft_json)
+        return draft
+
+    @property
+    def heading(self) -> str:
+        return self.title or "Untitled site"
+
+    @property
+    def alternatives(self) -> "models.QuerySet[Design]":
+        return Design.objects.filter(owner=self.owner_id, family=self.family).order_by("pk")
+
+
+class Revision(models.Model):
+    """A design as it was before a change, for undoing it; or, if `undone`, as it was before the undoing."""
+
+    design = models.ForeignKey(Design, models.CASCADE, related_name="revisions")
+    version = models.PositiveIntegerField()
+    draft_json = models.TextField()
+    what = models.CharField(max_length=300)  # after a | comes the field, if that is all it was
+    undone = models.BooleanField(default=False)
+
+    unexported = True
+
+    @property
+    def in_words(self) -> str:
+        return self.what.partition("|")[0]
+
+
+class SizingRun(models.Model):
+    """One search, on the design as it stood. Its state is running, done, failed or stopped."""
+
+    design = models.ForeignKey(Design, models.CASCADE, related_name="sizings")
+    practice = models.TextField()
+    draft_json = models.TextField()
+    state = models.CharField(max_length=10, default="running")
+    percent = models.PositiveIntegerField(default=0)
+    message = models.TextField(default="Starting")
+    result = models.JSONField(default=dict)
+    heard_at = models.DateTimeField(default=clock.now)
+
+    unexported = True
+
+
+class Intake(models.Model):
+    """An upload that waits for the answers to its questions. `asked` is every question so far."""
+
+    design = models.OneToOneField(Design, models.CASCADE, related_name="intake")
+    kind = models.CharField(max_length=20)
+    condition = models.CharField(max_length=4, blank=True)
+    crs = models.CharField(max_length=200, blank=True)
+    asked = models.JSONField(default=list)
+    answers = models.JSONField(default=dict)
+    at = models.DateTimeField(default=clock.now)
+
+    unexported = True
+
+
+class IntakeFile(models.Model):
+    """It is not a stored file, since those are records and are never deleted."""
+
+    intake = models.ForeignKey(Intake, models.CASCADE, related_name="files")
+    role = models.CharField(max_length=20)
+    name = models.CharField(max_length=200)
+    layers = models.CharField(max_length=200, blank=True)
+    content = models.BinaryField()
+
+    unexported = True

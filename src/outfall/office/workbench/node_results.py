@@ -1,0 +1,49 @@
+"""The figures of the node that is being edited, storm by storm."""
+
+from dataclasses import dataclass
+
+from outfall.core.units import SQFT_PER_ACRE
+from outfall.office.workbench.editor.outline import Part
+from outfall.office.workbench.figures import Storms
+from outfall.plan_review.plan import Plan
+from outfall.site.model import ConditionName
+
+
+@dataclass(frozen=True)
+class NodeResults:
+    name: str
+    facts: str
+    headings: list[str]
+    rows: list[list[str]]
+
+
+def _facts(plan: Plan, condition: ConditionName, name: str) -> str:
+    for catchment in (c for c in plan.network(condition).catchments if c.id == name):
+        area = catchment.area_sqft
+        cn = sum(cover.cn * cover.area_sqft for cover in catchment.covers) / area
+        impervious = sum(cover.impervious_sqft for cover in catchment.covers) / area
+        return (
+            f"As reviewed: {area / SQFT_PER_ACRE:,.2f} ac, {impervious:.0%} impervious, "
+            f"mean curve number {cn:.1f}, time of concentration {catchment.tc_min:.1f} min."
+        )
+    return ""
+
+
+def of_node(plan: Plan, storms: Storms, part: Part) -> NodeResults | None:
+    condition: ConditionName = "pre" if part.path[:1] == ("pre",) else "post"
+    runs = {years: both[condition] for years, both in storms.items() if condition in both}
+    if not (part.is_node and runs):
+        return None
+    rows = []
+    for years, run in runs.items():
+        node = run.nodes[part.title]
+        row = {"Storm": f"{years}-year", "Rain, in": f"{run.storm.depth_in:.2f}"}
+        row |= {"In, cfs": f"{node.inflow.peak_cfs:,.2f}"} if node.inflow else {}
+        row["Out, cfs" if node.inflow else "Peak, cfs"] = f"{node.outflow.peak_cfs:,.2f}"
+        row["Volume, ac-ft"] = f"{node.outflow.volume_acft:,.3f}"
+        if node.routed:
+            level = "Overtops" if node.routed.overtopped else f"{node.peak_elev_ft:,.2f}"
+            row["Depth, ft" if node.kind == "reach" else "Level, ft"] = level
+        rows.append(row)
+    cells = [list(row.values()) for row in rows]
+    return NodeResults(part.title, _facts(plan, condition, part.title), list(rows[0]), cells)

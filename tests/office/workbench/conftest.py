@@ -1,0 +1,20 @@
+import pytest
+from django.conf import settings
+
+from outfall.office import server
+from outfall.office.demo import village, workbench
+from tests.office.conftest import put_back
+from tests.office.people import person
+
+
+def _build():
+    put_back("empty", lambda: server.migrate(settings.FOLDER))
+    village._settings()
+    workbench._engineers(person("applicant"))
+
+
+@pytest.fixture
+def office(on):
+    """The invented village's rules and an engineer's two designs for a bakery, with no case."""
+    on("2026-10-14")
+    put_back("workbench", _build)
