@@ -4,16 +4,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal, InvalidOperation
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from outfall.casework import maintenance
-from outfall.casework.events import Event
+from outfall.casework.events import Event, Permit, article_of
 from outfall.casework.forfeiture import forfeiture
 from outfall.casework.matters import GROUNDS, Violation
 from outfall.casework.permit import IN_FORCE
 from outfall.casework.state import Case, Refused, day_in, named, new_number
 from outfall.ordinance.calendar import DAY
 from outfall.ordinance.keys import enforcement as keys
+from outfall.ordinance.keys.procedure import PERMITS
 from outfall.ordinance.provision import Key
 
 T = TypeVar("T")
@@ -136,16 +137,20 @@ def work_continued(case: Case, event: Event) -> None:
     case.orders["work_continued"] = event.date
 
 
-def remedy_key(case: Case, remedy: str) -> Key[object]:
-    by_remedy = {"cease_and_desist": case.enforcing.cease_and_desist, "forfeiture": case.keys.forfeiture}
-    return by_remedy.get(remedy, keys.INJUNCTION)  # type: ignore[return-value]
+def remedy_key(permit: Permit, remedy: str) -> Key[Any]:
+    article = article_of(permit)
+    by_remedy: dict[str, Key[Any]] = {
+        "cease_and_desist": keys.ENFORCEMENT[article].cease_and_desist,
+        "forfeiture": PERMITS[article].forfeiture,
+    }
+    return by_remedy.get(remedy, keys.INJUNCTION)
 
 
 def referred(case: Case, event: Event) -> None:
     """An injunction needs no earlier step, and no appeal stays it."""
     if event.value not in REMEDIES:
         raise Refused(f"its value, '{event.value}', must be {', '.join(REMEDIES)}")
-    power(case, remedy_key(case, event.value), event.date, f"seek {REMEDIES[event.value].lower()}")
+    power(case, remedy_key(case.permit, event.value), event.date, f"seek {REMEDIES[event.value].lower()}")
     if event.value == "cease_and_desist" and "work_continued" not in case.orders:
         raise Refused("work has not been seen to go on after an order or notice")
     if event.value == "forfeiture" and all(found.set_aside for found in case.violations.values()):
@@ -174,14 +179,18 @@ def forfeiture_imposed(case: Case, event: Event) -> None:
         raise Refused(f"the record supports from ${rule.least:,} to ${lawful.most if lawful else 0:,}")
 
 
-def village_work_key(case: Case) -> Key[keys.VillageWork]:
-    return keys.MAINTENANCE_WORK if case.permit == "maintenance" else case.enforcing.village_work
+def village_work_key(permit: Permit) -> Key[keys.VillageWork]:
+    return (
+        keys.MAINTENANCE_WORK
+        if permit == "maintenance"
+        else keys.ENFORCEMENT[article_of(permit)].village_work
+    )
 
 
 def _must_have_grounds_to_work(case: Case, day: date) -> None:
     if case.permit == "stormwater_plan":
         raise Refused("this power comes with a permit")
-    rule = power(case, village_work_key(case), day, "do the work")
+    rule = power(case, village_work_key(case.permit), day, "do the work")
     if case.permit == "maintenance":
         maintenance.must_have_failed_to_correct(case, day)
     else:

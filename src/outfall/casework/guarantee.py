@@ -45,14 +45,10 @@ class Ledger:
     def after(self, movements: Iterable[Movement]) -> "Ledger":
         return Ledger((*self.movements, *movements))
 
-    def release(self, part: Part, complete_pct: int, unpaid_costs: int) -> list[Movement]:
-        """Keeps back the share that is not yet built, rounded up, and draws unpaid costs from what is freed."""
+    def freed(self, part: Part, complete_pct: int) -> int:
+        """What a release frees, before costs. The share that is not yet built is kept back, rounded up."""
         kept = -(-self.total("deposit", part) * (100 - complete_pct) // 100)
-        freed = max(self.held(part) - kept, 0)
-        costs = min(unpaid_costs, freed)
-        return [
-            m for m in (Movement("draw", part, costs), Movement("release", part, freed - costs)) if m.cents
-        ]
+        return max(self.held(part) - kept, 0)
 
 
 def why_not_drawn(standing: Standing, others: Iterable[Standing] = ()) -> str:

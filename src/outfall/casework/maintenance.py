@@ -95,5 +95,13 @@ def must_have_failed_to_correct(case: Case, day: date) -> None:
 
 HANDLERS: dict[str, Callable[[Case, Event], None]] = {
     handler.__name__: handler
-    for handler in (inventoried, scheduled, results_notice, certification_requested, certified, party_changed, retired)
+    for handler in (
+        inventoried,
+        scheduled,
+        results_notice,
+        certification_requested,
+        certified,
+        party_changed,
+        retired,
+    )
 }

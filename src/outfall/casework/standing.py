@@ -24,7 +24,13 @@ from outfall.ordinance.provision import what_would_settle
 from outfall.ordinance.rules import MissingValue, Ordinance
 
 # These go on the record, and change neither status nor duties.
-_NOTED = ("placard_issued", "agreement_recorded", "guarantee_deposited", "guarantee_drawn", "guarantee_released")
+_NOTED = (
+    "placard_issued",
+    "agreement_recorded",
+    "guarantee_deposited",
+    "guarantee_drawn",
+    "guarantee_released",
+)
 _ANY_CASE = inspections.HANDLERS | enforcement.HANDLERS | appeals.HANDLERS
 _ANY_CASE |= dict.fromkeys(_NOTED, lambda case, _: case.must_have_begun())
 _OF_A_PERMIT = application.HANDLERS | permit.HANDLERS | construction.HANDLERS | waivers.HANDLERS | _ANY_CASE

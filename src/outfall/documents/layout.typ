@@ -66,6 +66,19 @@
     )
   } else if b.kind == "figure" {
     figure(image(bytes(b.svg), format: "svg", width: 100%, alt: b.alt), caption: b.caption)
+  } else if b.kind == "photos" {
+    grid(columns: (1fr, 1fr), gutter: 1em, ..b.items.map(item => figure(
+      image(bytes(item.svg), format: "svg", width: 100%, height: 2.5in, fit: "contain", alt: item.caption),
+      caption: item.caption,
+    )))
+  } else if b.kind == "qr" {
+    block(breakable: false, grid(
+      columns: (1.7in, 1fr),
+      gutter: 1em,
+      align: horizon,
+      image(bytes(b.svg), format: "svg", width: 100%, alt: "QR code of the address beside it"),
+      { par(b.text); par(text(size: 8pt, b.address)) },
+    ))
   } else if b.kind == "seal" {
     block(breakable: false, grid(
       columns: (1fr, 2.2in),

@@ -1,17 +1,19 @@
 """The blocks that a document is made of, and their setting as a tagged PDF."""
 
 import base64
+import io
 import json
 import re
-import struct
 from collections.abc import Iterable, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal
 
 import matplotlib
+import segno
 import typst
 from matplotlib.ft2font import FT2Font
+from PIL import Image
 
 Block = dict[str, Any]
 Tone = Literal["good", "bad", "open", "plain"]
@@ -43,15 +45,25 @@ def signature(text: str) -> Block:
     return {"kind": "signature", "text": text}
 
 
+def _in_svg(picture: bytes) -> str:
+    """Only text can be passed in, so a picture travels inside an SVG."""
+    with Image.open(io.BytesIO(picture)) as image:
+        size, kind = f'width="{image.width}" height="{image.height}"', image.get_format_mimetype()
+    source = f"data:{kind};base64,{base64.b64encode(picture).decode()}"
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size}><image {size} href="{source}"/></svg>'
+
+
 def letterhead(name: str, lines: Sequence[str], logo_png: bytes | None = None) -> Block:
-    logo = ""
-    if logo_png:
-        # Only text can be passed in, so the picture travels inside an SVG.
-        width, height = struct.unpack(">II", logo_png[16:24])
-        size, source = f'width="{width}" height="{height}"', base64.b64encode(logo_png).decode()
-        picture = f'<image {size} href="data:image/png;base64,{source}"/>'
-        logo = f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{picture}</svg>'
-    return {"name": name, "lines": list(lines), "logo": logo}
+    return {"name": name, "lines": list(lines), "logo": _in_svg(logo_png) if logo_png else ""}
+
+
+def photos(captioned: Iterable[tuple[bytes, str]]) -> Block:
+    return {"kind": "photos", "items": [{"svg": _in_svg(jpeg), "caption": text} for jpeg, text in captioned]}
+
+
+def qr_code(address: str, text: str) -> Block:
+    segno.make_qr(address, error="m").save(svg := io.BytesIO(), kind="svg", xmldecl=False, light="#fff")
+    return {"kind": "qr", "svg": svg.getvalue().decode(), "text": text, "address": address}
 
 
 def banner(text: str, detail: str, tone: Tone) -> Block:
@@ -96,14 +108,17 @@ def lacking(text: str) -> str:
 def render(title: str, dated: date, footer: str, blocks: Iterable[Block], head: Block | None = None) -> bytes:
     """The same blocks always give the same bytes."""
     day = {"year": dated.year, "month": dated.month, "day": dated.day}
-    data = json.dumps(
-        {"title": title, "date": day, "footer": footer, "letterhead": head, "blocks": list(blocks)}
-    )
+    document = {"title": title, "date": day, "footer": footer, "letterhead": head, "blocks": list(blocks)}
+    return typeset(Path(__file__).parent / "layout.typ", document)
+
+
+def typeset(template: Path, document: dict[str, Any]) -> bytes:
+    """The template reads the document as JSON, so none of its text is taken for markup."""
     options: dict[str, Any] = {
-        "sys_inputs": {"document": _UNPRINTABLE.sub(lambda found: found[1] or " ", data)},
+        "sys_inputs": {"document": _UNPRINTABLE.sub(lambda found: found[1] or " ", json.dumps(document))},
         "font_paths": [str(_FONTS)],
     }
-    layout = (Path(__file__).parent / "layout.typ").read_bytes()
+    layout = template.read_bytes()
     try:
         return bytes(typst.compile(layout, pdf_standards=["ua-1"], ignore_system_fonts=True, **options))
     except typst.TypstError:

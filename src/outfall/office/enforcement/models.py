@@ -71,6 +71,21 @@ class Petition(models.Model):
         constraints = (models.UniqueConstraint(fields=("case", "number"), name="one_petition_a_number"),)
 
 
+class Appellant(models.Model):
+    """Any aggrieved person may appeal, so it need not be the applicant."""
+
+    case = models.ForeignKey(Case, models.PROTECT, related_name="appellants")
+    number = models.PositiveIntegerField()
+    name = models.CharField(max_length=200)
+    mailing_address = models.TextField(blank=True)
+    email = models.EmailField(blank=True)
+    board = models.CharField(max_length=1000)
+    citation = models.TextField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("case", "number"), name="one_appellant_an_appeal"),)
+
+
 class Report(models.Model):
     """A problem that someone has told of. Who they are is kept here, and never goes on a case."""
 

@@ -1,7 +1,7 @@
 from django.db import models
 
 from outfall.office.enforcement.models import CostPayment
-from outfall.office.permits.models import Case
+from outfall.office.permits.models import Case, Entry
 
 
 class Estimate(models.Model):
@@ -18,6 +18,7 @@ class Movement(models.Model):
     """A line of a guarantee's ledger. Those made by one action share a `batch`, and are voided together."""
 
     case = models.ForeignKey(Case, models.PROTECT, related_name="movements")
+    entry = models.ForeignKey(Entry, models.PROTECT, null=True, related_name="movements")
     batch = models.PositiveIntegerField()
     kind = models.CharField(max_length=10)
     part = models.CharField(max_length=12)

@@ -173,6 +173,7 @@ def fees(request: Request) -> HttpResponse:
         "permit": forms.ChoiceField(label="Charged with an application for", choices=list(PERMITS.items())),
         "amount": Amount("Amount, in dollars"),
         "per_acre": Amount("More for each acre disturbed, in dollars", required=False),
+        "impact": forms.BooleanField(label="It is an impact fee, kept in its own fund", required=False),
         "resolution": forms.CharField(label="The resolution that sets it", max_length=200),
         "start": day_field("In force from", initial=office.today()),
     }
@@ -189,6 +190,7 @@ def fees(request: Request) -> HttpResponse:
         fee = Fee(
             name=given["name"],
             permit=given["permit"],
+            impact=given["impact"],
             resolution=given["resolution"],
             in_force_from=given["start"],
             **amounts,

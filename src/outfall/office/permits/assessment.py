@@ -78,7 +78,9 @@ class Assessment:
 def project_decisions(project: Project, plan: PlanVersion | None = None) -> list[decided.Decision]:
     """A lower level, or a judgment of a figure, outlives a resubmission. Other rulings are on one version."""
     found = []
-    for row in Determination.objects.filter(case__project=project).exclude(decision__type=EASED_ITEM):
+    for row in Determination.objects.filter(case__project=project, void=False).exclude(
+        decision__type=EASED_ITEM
+    ):
         shape: Any = decided.Decision
         decision = validate(shape, row.decision, "")
         on_a_finding = isinstance(decision, decided.OnFinding)

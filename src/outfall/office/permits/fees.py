@@ -28,6 +28,7 @@ def scheduled(file: CaseFile, day: date) -> list[Charge]:
                 case=file.case,
                 name=f"{fee.name}{working} ({fee.resolution})",
                 cents=fee.cents + by_area,
+                impact=fee.impact,
                 on=day,
             )
         )
@@ -47,7 +48,8 @@ def after_payment(file: CaseFile, by: User, charge: Charge, day: date) -> None:
     # The clock runs from the last required item, even when that item is the fee.
     found = file.latest("incomplete", "information_received", "complete")
     if (
-        not owing
+        all(other.kept_apart for other in owing)
+        and not charge.impact
         and found
         and (found.kind, found.value) == ("incomplete", "fee")
         and file.standing.status == "received"
@@ -65,7 +67,9 @@ def after_payment(file: CaseFile, by: User, charge: Charge, day: date) -> None:
 def after_voiding(file: CaseFile, by: User, charge: Charge) -> None:
     """What the payment brought about is struck out, unless something has since been built on it."""
     entry = file.latest("fee_in_lieu_paid" if charge.in_lieu else "information_received")
-    if not (entry and charge in unpaid(file) and (charge.in_lieu or entry.note == LAST_ITEM)):
+    if charge.impact or not (
+        entry and charge in unpaid(file) and (charge.in_lieu or entry.note == LAST_ITEM)
+    ):
         return
     if struck := file.can_strike(entry):
         note = "The payment was void."

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.urls import reverse
 
 from outfall import __version__
-from outfall.casework.events import PERMITS
+from outfall.casework.events import KINDS
 from outfall.documents import pdf
 from outfall.office.mail.outbox import link, queue
 from outfall.office.people.models import User, holding
@@ -31,55 +31,72 @@ class Section:
         return cls(heading, list(enumerate(texts, start=1)))
 
 
+Part = Section | pdf.Block
+
+
 def long_date(day: date) -> str:
     return f"{day:%B} {day.day}, {day.year}"
 
 
-def _letter_pdf(file: CaseFile, kind: str, title: str, dated: date, sections: Sequence[Section]) -> bytes:
-    case, project, office, expires = file.case, file.case.project, file.office, file.standing.expires
-    addressee = (case.holder or f"{project.applicant}\n{project.mailing_address}").replace("\r", "").strip()
-    values = {
-        "applicant": addressee.partition("\n")[0] or "the applicant",
-        "project": project.name,
-        "address": project.address,
-        "number": case.label,
-        "permit": PERMITS[case.kind].lower(),
-        "municipality": office.name,
-        "date": long_date(dated),
-        "expires": f"through {long_date(expires)}"
-        if expires
-        else "until notice that the work has passed its final inspection",
-    }
-    site = ", ".join(
-        filter(
-            None, (project.name, project.address, project.parcel_number and f"parcel {project.parcel_number}")
-        )
-    )
-    about = [addressee, long_date(dated), f"{PERMITS[case.kind]} {case.label}\n{site}"]
-    blocks = [
-        pdf.table(("To", "Date", "Case"), (3, 2, 4), [about]),
-        *map(pdf.paragraph, wording.filled(kind, values)),
-    ]
-    for section in (s for s in sections if s.items):
-        blocks += [pdf.heading(section.heading), pdf.numbered(section.items)]
-    blocks += [
-        pdf.paragraph(f"Under {file.ordinance.articles[file.article].citation}."),
-        pdf.signature(office.signer),
-    ]
+def site_of(case: Case) -> str:
+    project = case.project
+    parcel = project.parcel_number and f"parcel {project.parcel_number}"
+    return ", ".join(filter(None, (project.name, project.address, parcel)))
+
+
+def on_letterhead(file: CaseFile, title: str, dated: date, parts: Sequence[Part]) -> bytes:
+    office, blocks = file.office, []
+    for part in parts:
+        if not isinstance(part, Section):
+            blocks.append(part)
+        elif part.items:
+            blocks += [pdf.heading(part.heading), pdf.numbered(part.items)]
     logo = files.path_of(office.logo).read_bytes() if office.logo else None
     pack = f"pack {file.ordinance.lineage[1]} ({file.ordinance.fingerprint})"
-    footer = f"{'Invented, for demonstration. ' * settings.DEMO}{case.label}. Outfall {__version__}, {pack}"
+    footer = (
+        f"{'Invented, for demonstration. ' * settings.DEMO}{file.case.label}. Outfall {__version__}, {pack}"
+    )
     return pdf.render(
         title, dated, footer, blocks, pdf.letterhead(office.name, office.letterhead.splitlines(), logo)
     )
 
 
+def _letter_pdf(file: CaseFile, kind: str, title: str, dated: date, parts: Sequence[Part], to: str) -> bytes:
+    case, project, expires = file.case, file.case.project, file.standing.expires
+    values = {
+        "applicant": case.addressee.partition("\n")[0] or "the applicant",
+        "project": project.name,
+        "address": project.address,
+        "number": case.label,
+        "permit": KINDS[case.kind].lower(),
+        "municipality": file.office.name,
+        "date": long_date(dated),
+        "expires": f"through {long_date(expires)}"
+        if expires
+        else "until notice that the work has passed its final inspection",
+    }
+    about = [
+        to or case.addressee or "The owner or occupant",
+        long_date(dated),
+        f"{KINDS[case.kind]} {case.label}\n{site_of(case)}",
+    ]
+    opening = [
+        pdf.table(("To", "Date", "Case"), (3, 2, 4), [about]),
+        *map(pdf.paragraph, wording.filled(kind, values)),
+    ]
+    closing = [
+        pdf.paragraph(f"Under {file.ordinance.articles[file.article].citation}."),
+        pdf.signature(file.office.signer),
+    ]
+    return on_letterhead(file, title, dated, [*opening, *parts, *closing])
+
+
 def write(
-    file: CaseFile, by: User, kind: str, dated: date, sections: Sequence[Section], **more: Any
+    file: CaseFile, by: User, kind: str, dated: date, parts: Sequence[Part], to: str = "", **more: Any
 ) -> Document:
-    title = f"{PERMITS[file.case.kind]} {file.case.label}" if kind == "issued" else wording.LETTERS[kind][0]
+    title = f"{KINDS[file.case.kind]} {file.case.label}" if kind == "issued" else wording.LETTERS[kind][0]
     name = f"{file.case.label} {wording.LETTERS[kind][0].lower()} {dated}.pdf"
-    stored = files.store(by, name, _letter_pdf(file, kind, title, dated, sections))
+    stored = files.store(by, name, _letter_pdf(file, kind, title, dated, parts, to))
     return record(
         by,
         f"Wrote: {title}",
@@ -97,15 +114,14 @@ def applicants_of(case: Case) -> list[str]:
 def tell(
     case: Case, addresses: Sequence[str], what: str, key: str = "", attachment: StoredFile | None = None
 ) -> None:
-    body = (
-        f"{PERMITS[case.kind]} {case.label}, "
-        f"{case.project.name}\n\n{what}\n\n{link(reverse('case', args=[case.pk]))}"
-    )
+    body = f"{KINDS[case.kind]} {case.label}, {case.project.name}\n\n{what}"
     for address in addresses:
+        has_account = User.objects.filter(email=address, is_active=True).exists()
+        page = f"\n\n{link(reverse('case', args=[case.pk]))}" * has_account
         queue(
             address,
             f"{case.label}: {what.partition('. ')[0].rstrip('.')}",
-            body,
+            body + page,
             key=key,
             attachment=attachment,
         )
@@ -115,6 +131,10 @@ def reviewers() -> list[str]:
     return [person.email for person in holding("director", "reviewer")]
 
 
+def inspectors() -> list[str]:
+    return [person.email for person in holding("director", "inspector")]
+
+
 def hand_over(file: CaseFile, by: User, document: Document, entry: Entry) -> None:
     """Ties a letter to its entry, which lets the applicant see it and any comments in it."""
     document.entry = entry
@@ -122,20 +142,22 @@ def hand_over(file: CaseFile, by: User, document: Document, entry: Entry) -> Non
     for comment in file.case.comments.filter(number__in=document.details.get("comments", ()), sent_on=None):
         comment.sent_on = entry.date
         record(by, "Sent a comment", comment)
-    tell(
-        file.case,
-        applicants_of(file.case),
-        f"{document.title}. A copy is attached.",
-        attachment=document.file,
-    )
+    if not document.is_private:
+        people = filter(None, [*applicants_of(file.case), document.details.get("copy_to")])
+        tell(
+            file.case,
+            list(dict.fromkeys(people)),
+            f"{document.title}. A copy is attached.",
+            attachment=document.file,
+        )
 
 
-def serve(file: CaseFile, by: User, document: Document, day: date, how: str) -> None:
-    entry = Entry(
-        kind=document.kind, date=day, value=document.details.get("value", ""), note=f"Served {how}."
-    )
+def serve(file: CaseFile, by: User, document: Document, day: date, how: str, proof: str = "") -> Entry:
+    note = "\n".join(filter(None, (document.details.get("note"), f"Served {how}. {proof}".strip())))
+    entry = Entry(kind=document.kind, date=day, value=document.details.get("value", ""), note=note)
     file.enter(by, entry)
     hand_over(file, by, document, entry)
+    return entry
 
 
 def withdraw_unserved(file: CaseFile, by: User, *kinds: str) -> None:

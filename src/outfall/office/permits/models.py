@@ -22,7 +22,12 @@ class Project(Versioned):
 
     @property
     def parcel(self) -> Parcel | None:
-        return Parcel.objects.filter(parcel_id__iexact=self.parcel_number).first()
+        if not self.parcel_number:
+            return None
+        exact = Parcel.objects.filter(
+            parcel_id=self.parcel_number
+        ).first()  # the only one that an index serves
+        return exact or Parcel.objects.filter(parcel_id__iexact=self.parcel_number).first()
 
 
 class Member(models.Model):
@@ -70,6 +75,14 @@ class Case(Versioned):
     @property
     def label(self) -> str:
         return self.number or "Draft"
+
+    @property
+    def addressee(self) -> str:
+        """A name, and below it an address. With no applicant, it is the land's owner."""
+        named = (self.holder or f"{self.project.applicant}\n{self.project.mailing_address}").strip()
+        if not named and (parcel := self.project.parcel) and parcel.owner:
+            named = f"{parcel.owner}\n{parcel.mailing_address or parcel.address}"
+        return named.replace("\r", "").strip()
 
     @property
     def guarantee(self) -> "Guarantee | None":
@@ -198,6 +211,10 @@ class Determination(models.Model):
     case = models.ForeignKey(Case, models.PROTECT, related_name="determinations")
     plan = models.ForeignKey(PlanVersion, models.PROTECT, null=True)
     decision = models.JSONField()
+    rests_on = models.CharField(
+        max_length=40, blank=True
+    )  # a waiver or an allotment, without which it is void
+    void = models.BooleanField(default=False)
 
     class Meta:
         ordering = ("pk",)
@@ -265,6 +282,10 @@ class Guarantee(models.Model):
     issuer = models.CharField(max_length=200, blank=True)
     expires_on = models.DateField(null=True)
 
+    @property
+    def described(self) -> str:
+        return ", ".join(filter(None, (self.issuer, self.reference)))
+
 
 class Document(models.Model):
     """A snapshot. A letter's event takes effect only when it is served."""
@@ -286,3 +307,8 @@ class Document(models.Model):
     @property
     def awaits_service(self) -> bool:
         return self.entry_id is None and not self.withdrawn
+
+    @property
+    def is_private(self) -> bool:
+        """What goes to the attorney is not for the other side."""
+        return self.kind == "referred"

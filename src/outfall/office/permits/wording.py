@@ -72,8 +72,8 @@ LETTERS = {
     "violation_notice": (
         "Notice of violation",
         (
-            "The conditions of permit {number} are not being met, as set out below. "
-            "Unless this is put right, the permit may be suspended or revoked."
+            "The ordinance is being violated at {project}, as set out below. Unless this is put right, "
+            f"the municipality may take the further steps that the ordinance allows.\n\n{_APPEAL}"
         ),
     ),
     "suspended": (
@@ -98,6 +98,71 @@ LETTERS = {
             "The practices at {project} have passed their final inspection, "
             "and case {number} is closed. They must still be maintained."
         ),
+    ),
+    "placard_issued": ("Site placard", "Post this at {project}, beside permit {number}."),
+    "warning": (
+        "Warning",
+        "What is set out below must be put right at {project}, or enforcement may follow.",
+    ),
+    "stop_work": (
+        "Stop-work order",
+        "Stop work at {project} now, for the reasons below. Do only what is needed to put the violation right. "
+        f"This order stands until it is retracted in writing.\n\n{_APPEAL}",
+    ),
+    "stop_work_retracted": (
+        "Retraction of stop-work order",
+        "The stop-work order at {project} is retracted. Work that needs a permit may go on only while one is in force.",
+    ),
+    "referred": (
+        "Referral to the attorney",
+        "{municipality} asks you to seek the remedy below in case {number}.",
+    ),
+    "intent_notice": (
+        "Notice of intent to do the work",
+        "{municipality} intends to enter {project} and do the work below. The cost will be billed to you. "
+        f"If it is not paid, it will go on the tax roll against the property.\n\n{_APPEAL}",
+    ),
+    "village_work": (
+        "Notice of work done",
+        "{municipality} has done the work below at {project}. A bill will follow.",
+    ),
+    "costs_billed": (
+        "Bill for the municipality's work",
+        f"You owe the costs below for work at {{project}}. Pay {{municipality}}, and give the case number.\n\n{_APPEAL}",
+    ),
+    "waiver_granted": (
+        "Waiver granted",
+        "Your petition for {project} is granted, on the findings and conditions below.",
+    ),
+    "waiver_refused": (
+        "Waiver refused",
+        f"Your petition for {{project}} is refused. A waiver needs every finding below.\n\n{_APPEAL}",
+    ),
+    "hearing_set": ("Notice of hearing", "The appeal in case {number} will be heard as set out below."),
+    "peril_certified": (
+        "Certificate of imminent peril",
+        "For the reasons below, a stay in case {number} would cause imminent peril to life or property.",
+    ),
+    "appeal_decided": (
+        "Notice of the board's decision",
+        "The appeal in case {number} has been decided as set out below.",
+    ),
+    "guarantee_drawn": (
+        "Draw on the guarantee",
+        f"The guarantee for {{project}} is drawn on as set out below.\n\n{_APPEAL}",
+    ),
+    "guarantee_released": (
+        "Release of the guarantee",
+        "The guarantee for {project} is released as set out below.",
+    ),
+    "results_notice": (
+        "Inspection results",
+        "These are the results of our inspection of {project}. They are a public record. Make any corrections below "
+        "in the time given, and tell us when they are done.",
+    ),
+    "certification_requested": (
+        "Request for certification",
+        "You are responsible for maintaining {project}. Please inspect it, and tell us what you find.",
     ),
 }
 PLACEHOLDER = re.compile(r"\{(\w+)\}")

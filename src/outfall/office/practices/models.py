@@ -4,7 +4,8 @@ from outfall.casework import regional
 from outfall.formats.practice_inventory import TYPES
 from outfall.office.parcels.models import Parcel
 from outfall.office.people.models import Versioned
-from outfall.office.permits.models import Case, Charge, Document
+from outfall.office.permits.models import Case, Charge, Entry
+from outfall.office.records.models import StoredFile
 
 FUNDS = {"in_lieu": "Fees in lieu of practices", "impact": "Impact fees"}
 
@@ -13,7 +14,9 @@ class Agreement(models.Model):
     """A maintenance agreement as drafted. The latest of a case stands."""
 
     case = models.ForeignKey(Case, models.PROTECT, related_name="agreements")
-    document = models.OneToOneField(Document, models.PROTECT, null=True, related_name="agreement")
+    file = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+")
+    recorded_copy = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+")
+    entry = models.OneToOneField(Entry, models.PROTECT, null=True, related_name="agreement")
     party = models.CharField(max_length=200)
     mailing_address = models.TextField(blank=True)
     email = models.EmailField(blank=True)
@@ -32,7 +35,7 @@ class Agreement(models.Model):
 class Practice(Versioned):
     """`case` is the permit that it was built under. `upkeep` is its own case, whose project names the party.
 
-    `figures` are from the plan's review; see `inventory.figures_of`.
+    `figures` are from the plan's review; see `plan_review.practice_figures`.
     """
 
     upkeep = models.OneToOneField(Case, models.PROTECT, related_name="practice")
@@ -57,8 +60,9 @@ class Practice(Versioned):
 
     @property
     def agreement(self) -> Agreement | None:
-        own = self.upkeep.agreements.last()
-        return own or (self.case.agreements.last() if self.case else None)
+        """Its own or its permit's, and one that is recorded before one that is not."""
+        either = Agreement.objects.filter(case__in=[self.upkeep_id, self.case_id or self.upkeep_id])
+        return either.exclude(recorded_on=None).last() or either.last()
 
 
 class Facility(Versioned):
@@ -98,6 +102,7 @@ class Allotment(models.Model):
     charge = models.OneToOneField(Charge, models.PROTECT, related_name="allotment")
     sqft = models.PositiveBigIntegerField()
     proposed_cents = models.PositiveBigIntegerField()
+    judgment = models.TextField(blank=True)  # why its control is as good
     given_up = models.BooleanField(default=False)
 
 

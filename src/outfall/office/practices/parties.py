@@ -5,7 +5,9 @@ from datetime import date
 
 from django.db import transaction
 from django.db.models import F
+from django.urls import reverse
 
+from outfall.office.mail.outbox import link
 from outfall.office.people.models import User
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Entry
@@ -14,6 +16,11 @@ from outfall.office.records import links
 from outfall.office.records.audit import record
 
 CERTIFY_LINK = "certify"
+LINK_DAYS = 120
+
+
+def certify_link(by: User | None, file: CaseFile) -> str:
+    return link(reverse("certify", args=[links.grant(by, CERTIFY_LINK, file.case.pk, LINK_DAYS)]))
 
 
 def _words(name: str) -> list[str]:
@@ -30,6 +37,9 @@ def change_party(
     project.applicant, project.mailing_address, project.email = name, address, email
     record(by, "Changed the responsible party", project)
     links.revoke(by, CERTIFY_LINK, file.case.pk)
+    for letter in file.case.unserved:
+        letter.withdrawn = True
+        record(by, f"Withdrew: {letter.title}", letter)
 
 
 def follow_sales(by: User | None, day: date) -> None:

@@ -9,13 +9,20 @@ from outfall.core.errors import Fault, InputError
 from outfall.office.people.models import User
 from outfall.office.permits.actions import (
     administering,
+    appealing,
     applying,
+    charging,
     correcting,
     deciding,
     determining,
+    enforcing,
     guaranteeing,
+    inspecting,
+    maintaining,
     paying,
+    regional,
     reviewing,
+    waiving,
     working,
 )
 from outfall.office.permits.actions.base import Action
@@ -30,7 +37,14 @@ _MODULES: tuple[Any, ...] = (
     working,
     administering,
     determining,
+    inspecting,
+    enforcing,
+    charging,
+    waiving,
+    appealing,
+    maintaining,
     paying,
+    regional,
     guaranteeing,
     correcting,
 )

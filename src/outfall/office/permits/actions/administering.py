@@ -1,18 +1,23 @@
-"""After issue: extending, amending, transferring, suspending, revoking and closing."""
+"""After issue: extending, amending, transferring, reinstating and closing."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import Any
 
 from django import forms
 
+from outfall.formats.practice_inventory import TYPES
+from outfall.office.inspections.site_log import LOG_LINK
 from outfall.office.permits import letters
-from outfall.office.permits.actions.base import DIRECTOR, FIELD, REVIEWERS, Action, Letter
+from outfall.office.permits.actions.base import DIRECTOR, FIELD, REVIEWERS, Action, Letter, Reasoned
 from outfall.office.permits.actions.deciding import OnThePlan, conditions_field
 from outfall.office.permits.assessment import assess
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.letters import Section
+from outfall.office.practices.inventory import modelled_plan
+from outfall.office.records import links
 from outfall.office.records.audit import record
-from outfall.office.web.forms import lines_of, long_text, refusal
+from outfall.office.web.forms import lines_of, long_text, refusal, ticks
+from outfall.ordinance.keys.enforcement import AGREEMENT
 
 
 class _Granted(Action):
@@ -69,6 +74,7 @@ class Transfer(_Granted):
             for invitation in project.invitations.filter(used=False):
                 invitation.used = True
                 record(self.user, "Cancelled an invitation", invitation)
+            links.revoke(self.user, LOG_LINK, self.case.pk)
         if given["email"] or given["shut_out"]:
             project.email = given["email"]
             record(self.user, "Changed a project's contact", project)
@@ -85,18 +91,7 @@ class Reinstate(_Granted):
         self.grant(note=self.cleaned_data["reason"])
 
 
-class _Reasoned(Letter):
-    roles = DIRECTOR
-    heading: ClassVar[str] = "Reasons"
-
-    def asks(self) -> dict[str, forms.Field]:
-        return {"reasons": long_text(self.heading, 6, help_text="One to a line.", max_length=10_000)}
-
-    def sections(self) -> Sequence[Section]:
-        return [Section.of(self.heading, lines_of(self.cleaned_data["reasons"]))]
-
-
-class RequireAmendment(_Reasoned):
+class RequireAmendment(Reasoned):
     slug, title, event, roles = (
         "require-amendment",
         "Require an amendment of the plan",
@@ -117,37 +112,11 @@ class ApproveChange(OnThePlan):
         return [Section.of("Special conditions", lines_of(self.cleaned_data["conditions"])), self.rulings()]
 
 
-class RefuseChange(_Reasoned):
+class RefuseChange(Reasoned):
     slug, title, event = "refuse-change", "Refuse the proposed change", "amendment_refused"
 
 
-class NoticeViolation(_Reasoned):
-    slug, title, event, roles = "violation", "Give written notice of a violation", "violation_notice", FIELD
-    heading = "What is wrong, and what must be done"
-
-
-class _Order(_Reasoned):
-    def sections(self) -> Sequence[Section]:
-        keys = self.file.keys
-        power = self.file.ordinance.on(self.day).get(
-            keys.may_suspend if self.event == "suspended" else keys.may_revoke
-        )
-        if power.basis == "unconfirmed":
-            raise refusal(
-                f"No order issues on an unconfirmed provision. Under Settings, confirm {power.key} first."
-            )
-        return [Section.of(f"Reasons ({power.citation})", lines_of(self.cleaned_data["reasons"]))]
-
-
-class Suspend(_Order):
-    slug, title, event = "suspend", "Suspend the permit", "suspended"
-
-
-class Revoke(_Order):
-    slug, title, event = "revoke", "Revoke the permit", "revoked"
-
-
-class FailInspection(_Reasoned):
+class FailInspection(Reasoned):
     slug, title, event, roles = (
         "fail-inspection",
         "Final inspection: require changes",
@@ -158,7 +127,9 @@ class FailInspection(_Reasoned):
 
     @classmethod
     def blocked(cls, file: CaseFile) -> str:
-        return PassInspection.blocked(file)
+        awaited = any(duty.id == "final_inspection" for duty in file.standing.pending)
+        plan_only = file.case.permit == "stormwater_plan"
+        return super().blocked(file) or "No final inspection is due." * (not awaited and not plan_only)
 
 
 class PassInspection(Letter):
@@ -182,7 +153,22 @@ class PassInspection(Letter):
             fields["accepted"] = long_text(
                 "Why it is accepted all the same", help_text=f"As built, these are not met: {self.failing}."
             )
+        if modelled_plan(self.file) is None:
+            hint = "Each enters the inventory. With a site file, Outfall lists them itself."
+            fields["practices"] = ticks("What was built", list(TYPES.items()), required=False, help_text=hint)
+        fields["ours"] = forms.BooleanField(
+            label="The municipality will own and maintain them", required=False
+        )
         return fields
+
+    def caution(self) -> str:
+        recorded = self.case.agreements.exclude(recorded_on=None).exists()
+        return "No maintenance agreement is on record as recorded." * (
+            not recorded and self.file.rules.find(AGREEMENT) is not None
+        )
+
+    def keeps(self) -> dict[str, Any]:
+        return {"details": {name: self.cleaned_data.get(name, ()) for name in ("practices", "ours")}}
 
     def sections(self) -> Sequence[Section]:
         accepted = self.cleaned_data.get("accepted")
@@ -200,8 +186,5 @@ ACTIONS = (
     Extend,
     RequireAmendment,
     Transfer,
-    NoticeViolation,
-    Suspend,
-    Revoke,
     Reinstate,
 )

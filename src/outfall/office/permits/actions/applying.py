@@ -112,6 +112,8 @@ class Submit(Action):
         plan.submitted_on = self.day
         record(self.user, "Submitted a plan version", plan)
         self.enter(note="Entered by staff." * self.user.is_staff)
+        for petition in self.case.petitions.all():
+            self.enter("waiver_petitioned", str(petition.number), petition.relief)
         if not self.case.charges.exists():
             for charge in fees.scheduled(self.file, self.day):
                 record(self.user, "Charged a fee", charge)

@@ -9,14 +9,19 @@ from typing import Any, ClassVar
 from django import forms
 
 from outfall.documents import pdf
+from outfall.office.municipality.models import Confirmation
+from outfall.office.municipality.pack import office_ordinance
+from outfall.office.municipality.value_form import readable
 from outfall.office.people.models import User
-from outfall.office.permits import letters, wording
+from outfall.office.permits import consequences, letters, wording
 from outfall.office.permits.assessment import Assessment, assess
 from outfall.office.permits.case_file import CaseFile
-from outfall.office.permits.letters import Section
+from outfall.office.permits.letters import Part, Section
 from outfall.office.permits.models import Entry
 from outfall.office.records.audit import record
-from outfall.office.web.forms import day_field, long_text, radios, refusal
+from outfall.office.web.forms import day_field, lines_of, long_text, radios, refusal
+from outfall.ordinance.keys import KEYS
+from outfall.ordinance.provision import Key, Provision
 
 Roles = tuple[str, ...]
 DIRECTOR: Roles = ("director",)
@@ -25,7 +30,32 @@ FIELD: Roles = ("director", "reviewer", "inspector")
 COUNTER: Roles = ("director", "reviewer", "clerk")
 # Staff may enter what an applicant sends on paper.
 APPLICANT: Roles = ("applicant", *COUNTER)
-SERVED = {"by hand": "Handed to the applicant", "by mail": "Mailed", "by e-mail": "E-mailed, by you"}
+CASHIERS: Roles = ("clerk", "director")
+ON_SITE: Roles = (*APPLICANT, "inspector")
+SERVED = {
+    "by hand": "Handed to the applicant, or the person addressed",
+    "by mail": "Mailed",
+    "by certified mail": "Sent by certified mail",
+    "by e-mail": "E-mailed, by you",
+    "by posting at the site": "Posted at the site",
+}
+
+
+def proof_field() -> forms.Field:
+    hint = "Optional. Who took it, a tracking number, or where it was posted."
+    return forms.CharField(label="Proof of service", max_length=300, required=False, help_text=hint)
+
+
+def refused(file: CaseFile, event: str, value: str = "") -> str:
+    """Why the event cannot happen today, as a sentence, or nothing."""
+    reason = file.standing.refusal(event, value)
+    reason = reason.partition(": ")[2] or reason
+    return reason[:1].upper() + reason[1:]
+
+
+def one_of(label: str, choices: Sequence[tuple[Any, str]], **options: Any) -> forms.Field:
+    """The only choice is already made."""
+    return radios(label, choices, initial=choices[0][0] if len(choices) == 1 else None, **options)
 
 
 class Action(forms.Form):
@@ -39,6 +69,8 @@ class Action(forms.Form):
     section: ClassVar[str] = ""  # the part of the case's page that it belongs to, if not the top
     dated: ClassVar[bool] = True
     may_be_late: ClassVar[bool] = False  # the director may record it after a lapse, if it was done in time
+    for_permits: ClassVar[bool] = True
+    for_practices: ClassVar[bool] = False
 
     def __init__(self, file: CaseFile, user: User, **options: Any) -> None:
         super().__init__(**options)
@@ -50,6 +82,41 @@ class Action(forms.Form):
         self.last_day = earlier.as_of if earlier else None
         if self.last_day:
             self.fields["on"] = day_field(self.date_label())
+        if user.holds(*DIRECTOR) and self._unconfirmed(self.may_rest_on(), file.today):
+            self.fields["confirmed"] = forms.CharField(
+                label="To confirm that this is our law, name the section that you checked",
+                max_length=500,
+                required=False,
+            )
+
+    def may_rest_on(self) -> Sequence[Key[Any]]:
+        """The provisions behind an order, a forfeiture or a bill. None of these issues on an unconfirmed one."""
+        return ()
+
+    def rests_on(self) -> Sequence[Key[Any]]:
+        """Those that the form, as filled in, does rest on."""
+        return self.may_rest_on()
+
+    def _unconfirmed(self, keys: Sequence[Key[Any]], day: date) -> list[Provision[Any]]:
+        rules = self.file.ordinance.on(day)
+        for key in keys:
+            rules.find(key)
+        return [provision for provision in rules.used.values() if provision.basis == "unconfirmed"]
+
+    def _confirm(self) -> None:
+        if not (keys := [provision.key for provision in self._unconfirmed(self.rests_on(), self.day)]):
+            return
+        if not (citation := self.cleaned_data.get("confirmed")):
+            raise refusal(
+                f"No order issues on an unconfirmed provision. The director must confirm {', '.join(keys)} first."
+            )
+        confirmation = Confirmation(keys=keys, citation=citation, by=self.user, on=self.file.today)
+        record(self.user, "Confirmed pack values", confirmation)
+        self.file.ordinance = office_ordinance(self.file.office)
+
+    def citation(self) -> str:
+        found = map(self.file.ordinance.on(self.day).find, self.rests_on())
+        return "; ".join(dict.fromkeys(provision.citation for provision in found if provision))
 
     def asks(self) -> dict[str, forms.Field]:
         return {}
@@ -63,18 +130,25 @@ class Action(forms.Form):
 
     def warnings(self) -> list[str]:
         project, found = self.case.project, [self.caution()]
+        found += [
+            f"Unconfirmed: {KEYS[p.key].meaning} ({readable(p.value, p.unit)}), from {p.citation}. "
+            "The director must confirm it, or replace it under Settings, before this can rest on it."
+            for p in self._unconfirmed(self.may_rest_on(), self.file.today)
+        ]
         if self.last_day:
             found.append(
                 f"The time for this ended on {letters.long_date(self.last_day)}. "
                 "Record it only if it was really done by then."
             )
-        printed = f"{self.case.holder or project.applicant + project.mailing_address}{project.name}"
+        printed = f"{self.case.addressee}{project.name}"
         if self.event in wording.LETTERS and (lacking := pdf.lacking(printed + project.address)):
             found.append(f"Outfall's own fonts lack {lacking}. Check that it prints in the PDF.")
         return list(filter(None, found))
 
     @classmethod
     def why_not(cls, file: CaseFile, user: User) -> str:
+        if not (cls.for_practices if file.is_upkeep else cls.for_permits):
+            return "It is not for this kind of case."
         reason = cls.blocked(file)
         earlier = reason and cls.may_be_late and user.holds(*DIRECTOR) and file.before_lapse
         return "" if earlier and not cls.blocked(earlier) else reason
@@ -83,7 +157,7 @@ class Action(forms.Form):
     def blocked(cls, file: CaseFile) -> str:
         """Why it cannot be done now, or nothing."""
         if cls.event:
-            return file.standing.refusal(cls.event, cls.trial_value).partition(": ")[2].capitalize()
+            return refused(file, cls.event, cls.trial_value)
         return "The case has ended." if file.case.settled else ""
 
     @cached_property
@@ -112,7 +186,9 @@ class Action(forms.Form):
     def run(self) -> None:
         if self.last_day and self.day > self.last_day:
             raise refusal(f"After {letters.long_date(self.last_day)} it was too late, and has no effect.")
+        self._confirm()
         self.perform()
+        consequences.follow(self.file, self.user)
         if self.last_day:
             late = f"A late entry. '{self.title}' is recorded as done on {letters.long_date(self.day)}."
             letters.tell(self.case, letters.applicants_of(self.case), late)
@@ -137,37 +213,87 @@ class Letter(Action):
     """Writes a letter. Its event happens when the letter is served, which may be now or later."""
 
     button = "Write the letter"
+    at_once: ClassVar[bool] = False  # it tells of what is already done, so it is not left unserved
+    ways: ClassVar[dict[str, str]] = SERVED
 
     def __init__(self, file: CaseFile, user: User, **options: Any) -> None:
         super().__init__(file, user, **options)
+        if not self.case.project.applicant and not self.case.holder and self.addressed_to_party:
+            hint = "A name, and below it a mailing address."
+            self.fields["party"] = long_text(
+                "Responsible party", 3, initial=self.case.addressee, required=False, help_text=hint
+            )
         hint = "It takes effect, and stops any clock, only when it is recorded as served."
-        choices = [("later", "Not yet: I will record service afterwards"), *SERVED.items()]
+        choices = [("later", "Not yet: I will record service afterwards"), *self.ways.items()]
         self.fields["served"] = radios("Is it being served now?", choices, initial="later", help_text=hint)
-        if self.last_day:
-            self.fields["served"] = radios("How was it served?", list(SERVED.items()))
+        if self.last_day or self.at_once:
+            self.fields["served"] = radios("How was it served?", list(self.ways.items()))
+        self.fields["proof"] = proof_field()
         self.order_fields([name for name in self.fields if name != "on"])
+
+    @property
+    def addressed_to_party(self) -> bool:
+        return self.event not in ("referred", "hearing_set", "appeal_decided")
 
     def date_label(self) -> str:
         return "Date of the letter"
 
     def warnings(self) -> list[str]:
         waiting = [f"'{d.title}' awaits service. A new letter takes its place." for d in self.case.unserved]
-        return [*super().warnings(), *waiting]
+        return [*super().warnings(), *waiting * (not self.at_once)]
 
     @abstractmethod
-    def sections(self) -> Sequence[Section]:
+    def sections(self) -> Sequence[Part]:
         """The letter's lists. Raises InputError if it may not be written."""
 
+    def kind(self) -> str:
+        return self.event
+
     def keeps(self) -> dict[str, Any]:
-        """More fields for the letter's record."""
+        """More for `letters.write`. Its `details` may hold the entry's `value` and `note`."""
         return {}
 
+    def on_service(self, entry: Entry) -> None:
+        """For a letter that is served at once."""
+
     def perform(self) -> None:
-        for waiting in (d for d in self.case.unserved if not self.user.holds(*d.details["roles"])):
-            raise refusal(f"'{waiting.title}' awaits service. Serve it, or ask the director to withdraw it.")
+        given, project = self.cleaned_data, self.case.project
+        for waiting in self.case.unserved if not self.at_once else ():
+            if not self.user.holds(*waiting.details["roles"]):
+                raise refusal(
+                    f"'{waiting.title}' awaits service. Serve it, or ask the director to withdraw it."
+                )
+        if party := lines_of(given.get("party", "")):
+            project.applicant, project.mailing_address = party[0][:200], "\n".join(party[1:])
+            record(self.user, "Named the responsible party", project)
         sections, kept = self.sections(), self.keeps()
         kept["details"] = {**kept.get("details", {}), "roles": self.roles}
-        letters.withdraw_unserved(self.file, self.user)
-        document = letters.write(self.file, self.user, self.event, self.day, sections, **kept)
-        if self.cleaned_data["served"] != "later":
-            letters.serve(self.file, self.user, document, self.day, self.cleaned_data["served"])
+        if not self.at_once:
+            letters.withdraw_unserved(self.file, self.user)
+        document = letters.write(self.file, self.user, self.kind(), self.day, sections, **kept)
+        if given["served"] != "later":
+            self.on_service(
+                letters.serve(self.file, self.user, document, self.day, given["served"], given["proof"])
+            )
+
+
+class Reasoned(Letter):
+    roles = DIRECTOR
+    heading: ClassVar[str] = "Reasons"
+
+    def asks(self) -> dict[str, forms.Field]:
+        return {
+            "reasons": long_text(
+                self.heading, 6, help_text="One to a line.", initial=self.drafted(), max_length=10_000
+            )
+        }
+
+    def drafted(self) -> str:
+        return ""
+
+    def sections(self) -> Sequence[Part]:
+        cited = f" ({citation})" if (citation := self.citation()) else ""
+        return [Section.of(self.heading + cited, lines_of(self.cleaned_data["reasons"]))]
+
+    def keeps(self) -> dict[str, Any]:
+        return {"details": {"note": self.cleaned_data["reasons"]}}

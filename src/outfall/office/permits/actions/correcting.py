@@ -2,9 +2,12 @@
 
 from django import forms
 
+from outfall.office.enforcement.models import Cost
+from outfall.office.inspections.models import Inspection
 from outfall.office.permits.actions.base import DIRECTOR, Action
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Document, Entry
+from outfall.office.practices.models import Agreement
 from outfall.office.records.audit import record
 from outfall.office.web.forms import day_field, long_text, refusal
 
@@ -12,6 +15,7 @@ from outfall.office.web.forms import day_field, long_text, refusal
 class Correct(Action):
     slug, title, roles, section, dated = "correct", "Correct an entry", DIRECTOR, "timeline", False
     intro = "The entry is struck out, and stays on the timeline. Give a day to enter it again on that day."
+    for_practices = True
 
     @classmethod
     def blocked(cls, file: CaseFile) -> str:
@@ -31,6 +35,12 @@ class Correct(Action):
     def perform(self) -> None:
         given = self.cleaned_data
         wrong = self.case.entries.get(number=given["entry"])
+        if given["right_day"] and wrong.movements.exists():
+            raise refusal(
+                "It is a line of the guarantee's ledger. Strike it out with no day, then do it again."
+            )
+        if wrong.kind == "inventoried" and not given["right_day"]:
+            raise refusal("To take a practice out of the inventory, retire it.")
         document = Document.objects.filter(entry=wrong).first()
         if document and given["right_day"] and given["right_day"] < document.dated:
             raise refusal(
@@ -50,6 +60,13 @@ class Correct(Action):
                 )
             )
         self.file.enter(self.user, *entries)
+        if given["right_day"]:
+            for model, day in ((Inspection, "on"), (Cost, "billed_on"), (Agreement, "")):
+                for row in model.objects.filter(entry=wrong):
+                    row.entry = entries[1]
+                    if day:
+                        setattr(row, day, given["right_day"])
+                    record(self.user, "Corrected a day", row)
         if document:
             # A permit prints its dates, so one with a wrong day is cancelled with its entry.
             if given["right_day"] and wrong.kind in ("issued", "extended"):

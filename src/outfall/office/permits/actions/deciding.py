@@ -6,10 +6,11 @@ from typing import Any
 from django import forms
 
 from outfall.documents.review_report import review_report
+from outfall.office.inspections import site_log
 from outfall.office.parcels.models import Addition
 from outfall.office.people.models import User
 from outfall.office.permits import checklist, fees, letters
-from outfall.office.permits.actions.base import COUNTER, DIRECTOR, SERVED, Action, Letter
+from outfall.office.permits.actions.base import COUNTER, DIRECTOR, SERVED, Action, Letter, proof_field
 from outfall.office.permits.actions.reviewing import not_pending, open_comments
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.letters import Section
@@ -88,8 +89,10 @@ class Approve(OnThePlan):
             reasons.append(
                 f"The checklist lacks {len(lacking)}, such as: {lacking[0]}. Tick or ease each first."
             )
-        if owing := [charge.name for charge in fees.unpaid(self.file) if not charge.in_lieu]:
+        if owing := [charge.name for charge in fees.unpaid(self.file) if not charge.kept_apart]:
             reasons.append(f"This is not paid: {'; '.join(owing)}.")
+        if any(waiver.decided_on is None for waiver in self.file.standing.waivers):
+            reasons.append("A petition for a waiver awaits its decision.")
         return " ".join(filter(None, reasons))
 
     def sections(self) -> Sequence[Section]:
@@ -136,6 +139,7 @@ class Disapprove(OnThePlan):
 
 class Serve(Action):
     slug, title, roles = "serve", "Record that the letter was served", (*COUNTER, "inspector")
+    for_practices = True
 
     @classmethod
     def blocked(cls, file: CaseFile) -> str:
@@ -149,13 +153,16 @@ class Serve(Action):
         return {
             "how": radios(
                 f"How was '{self.letter.title if self.letter else ''}' served?", list(SERVED.items())
-            )
+            ),
+            "proof": proof_field(),
         }
 
     def perform(self) -> None:
         if self.letter is None or self.day < self.letter.dated:
             raise refusal("A letter cannot be served before its date.")
-        letters.serve(self.file, self.user, self.letter, self.day, self.cleaned_data["how"])
+        letters.serve(
+            self.file, self.user, self.letter, self.day, self.cleaned_data["how"], self.cleaned_data["proof"]
+        )
 
 
 class WithdrawLetter(Action):
@@ -166,6 +173,7 @@ class WithdrawLetter(Action):
         "documents",
         False,
     )
+    for_practices = True
 
     @classmethod
     def blocked(cls, file: CaseFile) -> str:
@@ -187,6 +195,8 @@ class Issue(Action):
 
     def _awaited_guarantee(self) -> str:
         held = self.case.guarantee
+        if held and held.expires_on and held.expires_on < self.file.today:
+            return f"The guarantee expired on {held.expires_on}, and must be renewed first."
         return (
             f"The guarantee of {dollars(held.cents)} must be deposited first."
             if held and not held.deposited_on
@@ -214,11 +224,17 @@ class Issue(Action):
             *(approval.details["conditions"] if approval else ()),
             *lines_of(self.cleaned_data["conditions"]),
         ]
+        granted = [waiver.number for waiver in self.file.standing.waivers if waiver.granted]
+        special += [
+            line
+            for petition in self.case.petitions.filter(number__in=granted)
+            for line in petition.conditions
+        ]
         if awaited := self._awaited_guarantee():
             raise refusal(awaited)
         if held := self.case.guarantee:
             special.append(
-                f"{held.instrument} for {dollars(held.cents)} ({held.reference}) "
+                f"{held.instrument} for {dollars(held.cents)} ({held.described}) "
                 f"guarantees the plan and these conditions ({held.citation})."
             )
         self.case.holder = self.cleaned_data.get("holder", self.case.holder)
@@ -230,7 +246,11 @@ class Issue(Action):
             self.user,
             "issued",
             self.day,
-            [*sections, Section.of("Special conditions", special)],
+            [
+                *sections,
+                Section.of("Special conditions", special),
+                *([site_log.qr_code(self.user, self.file)] if self.file.logs_inspections else ()),
+            ],
             plan=self.file.design,
         )
         letters.hand_over(self.file, self.user, document, entry)

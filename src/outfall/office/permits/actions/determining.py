@@ -6,7 +6,7 @@ from django import forms
 
 from outfall.core.plain import plain
 from outfall.office.permits import checklist
-from outfall.office.permits.actions.base import DIRECTOR
+from outfall.office.permits.actions.base import DIRECTOR, Action
 from outfall.office.permits.actions.reviewing import Reviewing
 from outfall.office.permits.assessment import EASED_ITEM, Assessment, assess
 from outfall.office.permits.case_file import CaseFile
@@ -38,6 +38,27 @@ class _Determining(Reviewing):
     @property
     def finding(self) -> Finding:
         return next(f for f in self.assessment.findings if f.id == self.cleaned_data["finding"])
+
+
+def open_findings_field(action: Action, label: str) -> dict[str, forms.Field]:
+    found = [(f.id, f"{f.title}, {f.subject}") for f in action.assessment.unresolved]
+    return {"findings": ticks(label, found, required=False)} if found else {}
+
+
+def settle_findings(action: Action, status: str, reason: str, rests_on: str) -> None:
+    """Those that were ticked. Each decision has effect only while what it rests on stands."""
+    for finding in action.assessment.unresolved:
+        if finding.id in action.cleaned_data.get("findings", ()):
+            decision = {
+                "type": "judgment",
+                "by": action.user.name,
+                "on": action.file.today,
+                "reason": reason[:4000],
+            }
+            decision |= {"finding": finding.id, "status": status, "value": finding.value}
+            row = Determination(case=action.case, plan=action.file.plan, decision=plain(decision))
+            row.rests_on, row.void = rests_on, True
+            record(action.user, action.title, row)
 
 
 def _choices(findings: list[Finding]) -> list[tuple[str, str]]:

@@ -4,14 +4,13 @@ from django import forms
 
 from outfall.office.people.models import holding
 from outfall.office.permits import fees, letters
-from outfall.office.permits.actions.base import DIRECTOR, Action
+from outfall.office.permits.actions.base import CASHIERS, DIRECTOR, Action
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Charge, Payment
+from outfall.office.practices.funds import fund_of
 from outfall.office.records.audit import record
 from outfall.office.web.forms import Amount, cents, day_field, long_text, radios, refusal
 from outfall.office.web.tags import dollars
-
-CASHIERS = ("clerk", "director")
 
 
 class _OnACharge(Action):
@@ -114,6 +113,8 @@ class CheckPayment(Action):
         if state == "confirmed":
             fees.after_payment(self.file, self.user, payment.charge, max(payment.on, payment.charge.on))
         else:
+            if payment.charge.kept_apart:
+                fund_of("impact" if payment.charge.impact else "in_lieu")  # refuses if the money is spent
             fees.after_voiding(self.file, self.user, payment.charge)
 
 
@@ -129,6 +130,7 @@ class AddCharge(Action):
         return {
             "name": forms.CharField(label="The fee, and the resolution that sets it", max_length=300),
             "amount": Amount("Amount, in dollars", min_value=0.01),
+            "impact": forms.BooleanField(label="It is an impact fee, kept in its own fund", required=False),
         }
 
     def perform(self) -> None:
@@ -139,6 +141,7 @@ class AddCharge(Action):
                 case=self.case,
                 name=self.cleaned_data["name"],
                 cents=cents(self.cleaned_data["amount"]),
+                impact=self.cleaned_data["impact"],
                 on=self.day,
             ),
         )

@@ -4,24 +4,15 @@ from datetime import date
 
 from django import forms
 
-from outfall.office.permits.actions.base import APPLICANT, FIELD, Action, Note
+from outfall.office.permits.actions.base import APPLICANT, FIELD, ON_SITE, Action, Note
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Entry
 from outfall.office.web.forms import Amount, day_field, long_text, refusal
-from outfall.ordinance.keys.clocks import CLOCKS
-
-ON_SITE = (*APPLICANT, "inspector")
 
 
 def _uninspected(file: CaseFile) -> str:
-    inspects = file.case.permit != "stormwater_plan" and file.rules.find(
-        CLOCKS[f"{file.article}.weekly_inspection"]
-    )
-    return (
-        ""
-        if inspects and file.standing.has_had("work_started")
-        else "The permittee has no inspections to make."
-    )
+    inspects = file.logs_inspections and file.standing.has_had("work_started")
+    return "" if inspects else "The permittee has no inspections to make."
 
 
 def _binding(file: CaseFile) -> set[tuple[str, date]]:
@@ -152,10 +143,14 @@ class RecordRain(_OnSite):
         return {"inches": Amount("Inches"), "no_runoff": dry, "on": super().asks()["on"]}
 
     def perform(self) -> None:
-        inches = self.cleaned_data["inches"]
+        inches, missed, owed = self.cleaned_data["inches"], _missed(self.file), _binding(self.file)
         self.enter(
             "rain_without_runoff" if self.cleaned_data["no_runoff"] else "rain", str(inches), f"{inches} in."
         )
+        if not self.user.is_staff and _missed(self.file) < missed:
+            raise refusal("That would remove an inspection that was missed. Ask the office to enter it.")
+        if owed - _binding(self.file):
+            self.tell_staff(f"A site's reading lifts an inspection after rain. It is dated {self.day}.")
 
 
 class GiveCompletionNotice(Action):

@@ -1,0 +1,68 @@
+"""Bills for the municipality's work."""
+
+from datetime import date
+
+from django.db.models import Q, QuerySet
+
+from outfall.office.enforcement.models import Cost
+from outfall.office.people.models import User, holding
+from outfall.office.permits import letters
+from outfall.office.permits.case_file import CaseFile
+from outfall.office.permits.models import Case
+from outfall.office.records.audit import record
+from outfall.office.web.forms import refusal
+from outfall.ordinance.keys.enforcement import Interest
+
+_STRUCK, _REVERSED = "Its entry was struck out.", "The board reversed it on appeal."
+
+
+def interest_in_words(terms: Interest | None) -> str:
+    if terms is None:
+        return "No interest is charged."
+    per = "a year" if terms.per == "year" else "for each month or part of one"
+    start = "the day that it falls due" if terms.starts == "due" else "the day that this bill is served"
+    return f"Simple interest runs at {terms.pct:g}% {per}, from {start}."
+
+
+def _unpaid(costs: QuerySet[Cost], day: date) -> list[Cost]:
+    return [cost for cost in costs.prefetch_related("payments") if cost.owing(day).total > 0]
+
+
+def unpaid(case: Case, day: date) -> list[Cost]:
+    return _unpaid(case.costs.all(), day)
+
+
+def unpaid_with_practices(case: Case, day: date) -> list[Cost]:
+    """A permit's own bills, and those for upkeep of what was built under it."""
+    return _unpaid(Cost.objects.filter(Q(case=case) | Q(case__practice__case=case)), day)
+
+
+def follow(file: CaseFile, by: User | None) -> None:
+    """A bill is owed from its service, until its entry is struck out or the board reverses it."""
+    if not any(entry.kind == "costs_billed" for entry in file.entries):
+        return
+    for letter in file.case.documents.filter(kind="costs_billed", entry__isnull=False, entry__cost=None):
+        if letter.entry:
+            cost = Cost(
+                case=file.case, entry=letter.entry, billed_on=letter.entry.date, **letter.details["bill"]
+            )
+            if letter.entry.date > date.fromisoformat(letter.details["bill"]["due"]):
+                raise refusal("The bill fell due before it was served. Write it again, with a later day.")
+            record(by, "Billed costs", cost)
+    reversed_on = {
+        appeal.decided_below_on
+        for appeal in file.standing.appeals
+        if (appeal.decision, appeal.outcome) == ("costs_billed", "reversed")
+    }
+    for cost in file.case.costs.filter(cancelled_because__in=("", _REVERSED)).select_related("entry"):
+        why = _STRUCK if cost.entry.number in file.struck else _REVERSED * (cost.billed_on in reversed_on)
+        if why != cost.cancelled_because:
+            cancel(by, cost, why)
+
+
+def cancel(by: User | None, cost: Cost, why: str) -> None:
+    cost.cancelled_because = why
+    record(by, "Cancelled a bill" if why else "Restored a bill", cost)
+    if why and (cost.certified_on or cost.payments.filter(void=False).exists()):
+        what = f"A refund may be owed. The bill of {cost.billed_on} was paid or on the tax roll, and is cancelled: {why}"
+        letters.tell(cost.case, [person.email for person in holding("clerk", "director")], what)
