@@ -17,16 +17,20 @@ PAGES = {name: roles for area in routes.AREAS for name, roles in routes.area(are
 ACTS = table(
     {
         f"applicant {COUNTER}": "upload submit resubmit withdraw propose-change as-builts start-notice "
-        "completion-notice special-notice",
-        f"applicant inspector {COUNTER}": "work-started work-paused work-resumed inspected rain",
+        "completion-notice special-notice petition appeal estimates",
+        f"applicant inspector {COUNTER}": "work-started work-paused work-resumed inspected rain fixed placard",
         "director reviewer": "checklist complete incomplete request-information findings comment resolve "
         "development-kind governing-result require-amendment",
-        "director reviewer inspector": "violation pass-inspection fail-inspection stabilized enter-site dismiss",
-        f"inspector {COUNTER}": "serve",
+        "director reviewer inspector": "violation pass-inspection fail-inspection stabilized enter-site dismiss "
+        "verify more-time find-violation end-violation verbal-warning warn work-continued results",
+        f"inspector {COUNTER}": "serve request-certification certified",
+        COUNTER: "set-hearing decide-appeal withdraw-appeal draft-agreement record-agreement change-party",
         "applicant director clerk": "pay",
-        "director clerk": "check-payment charge deposit-guarantee",
+        "director clerk": "check-payment charge deposit-guarantee pay-costs void-cost-payment",
         "director": "approve disapprove issue withdraw-letter extend transfer reinstate approve-change refuse-change "
-        "suspend revoke decide-finding apply-article ease cancel-fee fee-in-lieu correct require-guarantee",
+        "suspend revoke decide-finding apply-article ease cancel-fee fee-in-lieu correct require-guarantee "
+        "end-links stop-work retract refer court-order forfeiture intent village-work bill-costs cancel-costs "
+        "decide-waiver certify-peril off-site draw release schedule retire",
     }
 )
 API = table(

@@ -85,7 +85,7 @@ class Standing:
     def next_visit(self) -> Duty | None:
         """The municipality's own, which runs apart from the permit's duties."""
         visit = inspections.next_visit(self._case, self._day)
-        return visit and _duty(visit, self._case.trial(), self._day)
+        return _duty(visit, self._case.trial(), self._day) if visit else None
 
     @property
     def deficiencies(self) -> list[Deficiency]:

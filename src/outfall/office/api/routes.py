@@ -21,7 +21,8 @@ from outfall.office.permits import actions
 from outfall.office.permits.assessment import assess
 from outfall.office.permits.case_file import CaseFile, files_of
 from outfall.office.permits.models import Case, cases_for
-from outfall.office.permits.views.cases import visible_documents, visible_file
+from outfall.office.permits.views.case_page import visible_documents
+from outfall.office.permits.views.cases import visible_file
 from outfall.office.permits.views.overview import matching
 from outfall.office.records import files
 from outfall.office.records.audit import token_digest

@@ -1,10 +1,12 @@
 """Invented plans for the demo's projects."""
 
+import io
 from typing import Any
 
 import tomlkit
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils.datastructures import MultiValueDict
+from PIL import Image, ImageDraw
 
 from outfall.documents import pdf
 from outfall.office.web import clock
@@ -62,3 +64,13 @@ def uploads(title: str, site: dict[str, Any] | None = None) -> "MultiValueDict[s
     if site:
         files["site_file"] = [SimpleUploadedFile("site.toml", tomlkit.dumps(site).encode())]
     return MultiValueDict(files)
+
+
+def photo() -> SimpleUploadedFile:
+    picture = Image.new("RGB", (800, 600), "#8a7354")
+    pen = ImageDraw.Draw(picture)
+    pen.rectangle((0, 0, 800, 220), "#c9d9ec")
+    pen.polygon([(0, 330), (330, 340), (420, 430), (520, 345), (800, 350), (800, 450), (0, 430)], "#222")
+    pen.text((30, 30), "An invented photo", "#162e51", font_size=48)
+    picture.save(content := io.BytesIO(), "JPEG")
+    return SimpleUploadedFile("photo.jpg", content.getvalue())

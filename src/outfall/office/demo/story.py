@@ -1,9 +1,10 @@
 """Tells one invented case, day by day, through the same actions that people use."""
 
-from collections.abc import Iterator
+import secrets
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any, Self
 
 from outfall.office.demo.sites import uploads
@@ -11,8 +12,18 @@ from outfall.office.people.models import User
 from outfall.office.permits.actions import perform
 from outfall.office.permits.assessment import standards_to_record
 from outfall.office.permits.case_file import CaseFile
-from outfall.office.permits.models import Case, Entry
+from outfall.office.permits.models import Case, Entry, Member, Project
+from outfall.office.records.audit import record
+from outfall.office.parcels.models import Parcel
+from outfall.office.municipality.models import municipality
+from outfall.office.inspections import visits
+from outfall.office.inspections.visit_form import VisitForm
+from django.utils.datastructures import MultiValueDict
 from outfall.office.web import clock
+
+
+PARCELS = 72
+CHECKED = "Invented ordinance 1"  # what the director names, to confirm a borrowed provision
 
 
 @contextmanager
@@ -21,12 +32,40 @@ def days_ago(days: int) -> Iterator[None]:
         yield
 
 
+def day_of(ago: int) -> date:
+    return municipality().today() - timedelta(ago)
+
+
+def unused_parcel(turn: int) -> Parcel:
+    """Each turn's is different, and they are spread over the village."""
+    return Parcel.objects.order_by("pk")[turn * 29 % PARCELS]
+
+
 @dataclass
 class Story:
     """Each step's first argument is how many days ago it happened."""
 
     case: Case
     people: dict[str, User]
+
+    @classmethod
+    def of(
+        cls, people: dict[str, User], name: str, permit: str, acres: float, *, online: bool = False, paved: float = 0.45
+    ) -> Self:
+        """A draft, on a parcel that no other case has."""
+        parcel = unused_parcel(Case.objects.exclude(permit="maintenance").count() + 1)
+        facts: dict[str, Any] = {"kind": "new", "land_use": "commercial", "activity": "development"}
+        facts |= {
+            "disturbed_sqft": float(round(acres * 43_560)),
+            "added_impervious_sqft": float(round(acres * 43_560 * paved)),
+        }
+        project = Project(name=name, address=parcel.address, parcel_number=parcel.parcel_id, facts=facts)
+        project.applicant = "Example Builders (invented)" if online else parcel.owner
+        project.mailing_address = parcel.address
+        record(None, "Opened a project", project)
+        if online:
+            record(None, "Joined a project", Member(project=project, user=people["applicant"]))
+        return cls(record(None, "Started a draft", Case(project=project, permit=permit)), people)
 
     @property
     def file(self) -> CaseFile:
@@ -87,4 +126,15 @@ class Story:
         with days_ago(ago):
             file = self.file
             file.enter(self.people["inspector"], Entry(kind="complaint", date=file.today, note=note))
+        return self
+
+    def visit(self, ago: int, kind: str = "village", photos: Sequence[Any] = (), **answers: Any) -> Self:
+        """An inspection with the checklist. What is not named is in order."""
+        with days_ago(ago):
+            file = self.file
+            given = {"key": secrets.token_hex(16), "rest_ok": True, "on": file.today, "days": 7, **answers}
+            form = VisitForm(file, kind, data=given, files=MultiValueDict({"photos": list(photos)}))
+            if not form.is_valid():
+                raise ValueError(form.errors.as_text())
+            visits.keep(self.people["inspector"] if kind == "village" else None, form)
         return self

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from outfall.office.demo import arrears, field, reporting, utility, workbench
 from outfall.office.demo.sites import pond_site, uploads
-from outfall.office.demo.story import Story, days_ago
+from outfall.office.demo.story import CHECKED, Story, days_ago
 from outfall.office.mail.models import Message
 from outfall.office.municipality.models import Confirmation, Fee, municipality
 from outfall.office.municipality.steps import STEPS
@@ -36,10 +36,9 @@ def _settings() -> None:
     office = municipality()
     office.name, office.pack = "Village of Sample Creek (invented)", "denmark-wi"
     office.letterhead = "Department of Public Works\n1 Alder Street, Sample Creek"
-    # So that both kinds of permit can be shown.
-    office.articles = {
-        "erosion": {"adopt": "prairie-du-sac-wi", "citation": "Invented ordinance 1", "from": str(LONG_AGO)}
-    }
+    # So that both kinds of permit, waivers and forfeitures can be shown.
+    borrowed = {"adopt": "prairie-du-sac-wi", "citation": "Invented ordinance 1", "from": str(LONG_AGO)}
+    office.articles = {"erosion": borrowed, "enforcement": borrowed}
     office.steps_done = [step for step in STEPS if step not in ("rain", "values", "mail-server", "backups")]
     record(None, "Changed settings", office)
     for permit, dollars, per_acre in (
@@ -61,8 +60,7 @@ def _settings() -> None:
         )
 
 
-def _parcels() -> list[Parcel]:
-    parcels = []
+def _parcels() -> None:
     for row, street in enumerate(STREETS):
         for lot in range(LOTS_A_STREET):
             column, south_side = divmod(lot, 2)
@@ -75,41 +73,12 @@ def _parcels() -> list[Parcel]:
                 parcel_id=f"SC-{number}", address=f"{number} {street}", owner=f"Invented owner {number}"
             )
             parcel.outline = {"type": "Polygon", "coordinates": [ring]}
-            parcels.append(record(None, "Saved a parcel", parcel))
-    return parcels
+            record(None, "Saved a parcel", parcel)
 
 
-class _Village:
-    def __init__(self) -> None:
-        self.people = _people()
-        _settings()
-        self.parcels = _parcels()
-        self.taken = 0
-
-    def case(
-        self, name: str, permit: str, acres: float, *, online: bool = False, paved: float = 0.45
-    ) -> Story:
-        self.taken += 1
-        parcel = self.parcels[self.taken * 29 % len(self.parcels)]
-        facts: dict[str, Any] = {"kind": "new", "land_use": "commercial", "activity": "development"}
-        facts |= {
-            "disturbed_sqft": float(round(acres * 43_560)),
-            "added_impervious_sqft": float(round(acres * 43_560 * paved)),
-        }
-        project = Project(name=name, address=parcel.address, parcel_number=parcel.parcel_id, facts=facts)
-        project.applicant, project.mailing_address = (
-            "Example Builders (invented)" if online else parcel.owner,
-            parcel.address,
-        )
-        record(None, "Opened a project", project)
-        if online:
-            record(None, "Joined a project", Member(project=project, user=self.people["applicant"]))
-        return Story(record(None, "Started a draft", Case(project=project, permit=permit)), self.people)
-
-
-def _stormwater_cases(village: _Village) -> None:
+def _stormwater_cases(people: dict[str, User]) -> None:
     def case(name: str, acres: float, online: bool = False) -> Story:
-        return village.case(name, "stormwater", acres, online=online)
+        return Story.of(people, name, "stormwater", acres, online=online)
 
     clinic = (
         case("Clinic and parking", 3.2, online=True).permitted(350, pond_site(3.2, 0.03, 3)).start(330, 298)
@@ -160,9 +129,9 @@ def _stormwater_cases(village: _Village) -> None:
     case("Garden center", 2, online=True).draft(2, pond_site(2, 0.01, 10))
 
 
-def _other_cases(village: _Village) -> None:
+def _other_cases(people: dict[str, User]) -> None:
     def case(name: str, acres: float, online: bool = False) -> Story:
-        return village.case(name, "erosion", acres, online=online, paved=0.1)
+        return Story.of(people, name, "erosion", acres, online=online, paved=0.1)
 
     case("Garage and drive", 0.15).permitted(300).start(284, 276).inspect(270, 256).do(
         252, "inspector", "stabilized", cover=85
@@ -177,14 +146,12 @@ def _other_cases(village: _Village) -> None:
     fill.do(58, "inspector", "violation", reasons="There is no silt fence.").do(
         57, "applicant", "work-paused"
     )
-    # The borrowed article is unconfirmed, and no order issues on such a provision, so the director confirms it.
-    _confirm(village.people["director"], "erosion.permit.may_revoke")
-    fill.do(50, "director", "revoke", reasons="The plan is not being followed.")
+    fill.do(50, "director", "revoke", reasons="The plan is not being followed.", confirmed=CHECKED)
     pad = case("Playground", 0.5, online=True).permitted(50).start(34, 26).inspect(20, 6)
     pad.do(1, "applicant", "rain", inches="0.8")
     case("Shed pad", 0.12, online=True).submit(4, payer="applicant")
     case("Work at a vacant lot", 0.3).complaint(2, "Grading, with mud tracked onto the street.")
-    patio = village.case("Warehouse apron", "stormwater_plan", 0.4, online=True, paved=0.6)
+    patio = Story.of(people, "Warehouse apron", "stormwater_plan", 0.4, online=True, paved=0.6)
     if parcel := patio.case.project.parcel:
         record(
             None,
@@ -196,22 +163,16 @@ def _other_cases(village: _Village) -> None:
     patio.submit(18).complete(15)
 
 
-def _confirm(director: User, key: str) -> None:
-    record(
-        director,
-        "Confirmed pack values",
-        Confirmation(keys=[key], citation="Invented ordinance 1", by=director, on=LONG_AGO),
-    )
-
-
 def build_if_empty() -> None:
     if User.objects.exists():
         return
     with transaction.atomic():
         with days_ago(360):
-            village = _Village()
-        _stormwater_cases(village)
-        _other_cases(village)
-        for part in (workbench, field, utility, arrears, reporting):
-            part.build(village.people)
+            people = _people()
+            _settings()
+            _parcels()
+        _stormwater_cases(people)
+        _other_cases(people)
+        for part in (field, workbench, utility, arrears, reporting):
+            part.build(people)
         Message.objects.all().delete()  # a year of notices that no server sent would only hide the new ones

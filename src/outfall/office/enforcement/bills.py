@@ -24,17 +24,18 @@ def interest_in_words(terms: Interest | None) -> str:
     return f"Simple interest runs at {terms.pct:g}% {per}, from {start}."
 
 
-def _unpaid(costs: QuerySet[Cost], day: date) -> list[Cost]:
-    return [cost for cost in costs.prefetch_related("payments") if cost.owing(day).total > 0]
+def unpaid_among(costs: QuerySet[Cost], day: date) -> list[Cost]:
+    live = costs.filter(cancelled_because="", certified_on=None).prefetch_related("payments")
+    return [cost for cost in live if cost.owing(day).total > 0]
 
 
 def unpaid(case: Case, day: date) -> list[Cost]:
-    return _unpaid(case.costs.all(), day)
+    return unpaid_among(case.costs.all(), day)
 
 
 def unpaid_with_practices(case: Case, day: date) -> list[Cost]:
     """A permit's own bills, and those for upkeep of what was built under it."""
-    return _unpaid(Cost.objects.filter(Q(case=case) | Q(case__practice__case=case)), day)
+    return unpaid_among(Cost.objects.filter(Q(case=case) | Q(case__practice__case=case)), day)
 
 
 def follow(file: CaseFile, by: User | None) -> None:
@@ -64,5 +65,5 @@ def cancel(by: User | None, cost: Cost, why: str) -> None:
     cost.cancelled_because = why
     record(by, "Cancelled a bill" if why else "Restored a bill", cost)
     if why and (cost.certified_on or cost.payments.filter(void=False).exists()):
-        what = f"A refund may be owed. The bill of {cost.billed_on} was paid or on the tax roll, and is cancelled: {why}"
+        what = f"A refund may be owed. The bill of {cost.billed_on}, paid or on the tax roll, is cancelled: {why}"
         letters.tell(cost.case, [person.email for person in holding("clerk", "director")], what)

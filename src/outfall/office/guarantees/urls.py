@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from outfall.office.guarantees import views
+
+urlpatterns = [path("cases/guarantees/", views.guarantees, name="guarantees")]

@@ -15,6 +15,7 @@ from outfall.office.permits.models import Entry, Summary
 from outfall.office.records.audit import log
 
 Gauge = Mapping[date, RainReading]
+NEVER = Decimal("Infinity")  # the threshold where no rain calls for an inspection
 
 
 def wet_days() -> Gauge:

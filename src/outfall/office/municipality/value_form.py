@@ -1,7 +1,7 @@
 """A form for any value of a pack, with one field for each figure in it."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 from django import forms
 from pydantic import BaseModel
@@ -53,6 +53,23 @@ def _outline(value: Any) -> Any:
     return plain(value)
 
 
+def _blank(shape: Any) -> Any:
+    """The outline of a value that no pack gives."""
+    if isinstance(shape, type) and issubclass(shape, BaseModel):
+        return {
+            name: _blank(field.annotation) if field.is_required() else plain(field.default)
+            for name, field in shape.model_fields.items()
+        }
+    return False if shape is bool else [] if get_origin(shape) is tuple else None
+
+
+def _choices(shape: Any, path: Path) -> tuple[Any, ...]:
+    for step in path:
+        field = getattr(shape, "model_fields", {}).get(step)
+        shape = field and field.annotation
+    return get_args(shape) if get_origin(shape) is Literal else ()
+
+
 def _nested(outline: Any) -> bool:
     return isinstance(outline, dict) or (
         isinstance(outline, list) and any(isinstance(item, dict) for item in outline)
@@ -94,10 +111,12 @@ def _field(path: Path, value: Any, unit: str) -> forms.Field:
 class ValueForm(forms.Form):
     def __init__(self, key: Key[Any], value: Any, **options: Any) -> None:
         super().__init__(**options)
-        self.key, self.outline = key, _outline(value)
+        self.key, self.outline = key, _blank(key.shape) if value is None else _outline(value)
         for path, leaf in _leaves(self.outline):
             self.fields[_name(path)] = _field(path, leaf, key.unit)
-            if isinstance(value, Clock) and path[0] in _CLOCK_LABELS:
+            if choices := _choices(key.shape, path):
+                self.fields[_name(path)].help_text = f"One of: {', '.join(map(str, choices))}."
+            if key.shape is Clock and path[0] in _CLOCK_LABELS:
                 self.fields[_name(path)].label = _CLOCK_LABELS[str(path[0])]
         if not key.name.startswith("office."):  # no deadline can be counted without the office's hours
             self.fields["none"] = forms.BooleanField(label="We have no such rule", required=False)

@@ -213,8 +213,3 @@ def files_of(cases: "list[Case]") -> list[CaseFile]:
     ordinance = office_ordinance(office)
     gauge = cache(wet_days)
     return [CaseFile(case, office, ordinance, gauge=gauge) for case in cases]
-
-
-def open_files() -> list[CaseFile]:
-    cases = Case.objects.filter(settled=False).exclude(number=None).select_related("project")
-    return files_of(list(cases.prefetch_related("entries").order_by("number")))

@@ -1,11 +1,14 @@
 """E-mail before each deadline."""
 
-from datetime import date
+from datetime import date, timedelta
 
 from django.db import transaction
+from django.db.models import Q
 
-from outfall.office.permits import letters
-from outfall.office.permits.case_file import CaseFile, open_files
+from outfall.office.municipality.models import municipality
+from outfall.office.permits import letters, summaries
+from outfall.office.permits.case_file import CaseFile, files_of
+from outfall.office.permits.models import Case
 
 DAYS_BEFORE = (0, 2, 7)
 DAYS_BEFORE_EXPIRY = (7, 30)
@@ -55,6 +58,15 @@ def _remind(file: CaseFile, staff: list[str]) -> None:
 
 def queue_reminders() -> None:
     staff = letters.reviewers()
-    for file in open_files():
+    summaries.refresh()
+    today = municipality().today()
+    near = summaries.pending().filter(due__gte=today, act_by__lte=today + timedelta(max(DAYS_BEFORE)))
+    ending = Q(expires__range=(today, today + timedelta(max(DAYS_BEFORE_EXPIRY)))) | Q(
+        status="deemed_approved"
+    )
+    chosen = Q(pk__in=near.values("summary")) | Q(pk__in=summaries.summaries().filter(ending).values("pk"))
+    for file in files_of(
+        list(Case.objects.filter(chosen).select_related("project").prefetch_related("entries"))
+    ):
         with transaction.atomic():
             _remind(file, staff)

@@ -111,7 +111,7 @@ LETTERS = {
     ),
     "stop_work_retracted": (
         "Retraction of stop-work order",
-        "The stop-work order at {project} is retracted. Work that needs a permit may go on only while one is in force.",
+        "The stop-work order at {project} is retracted. Work may go on only under any permit that it needs.",
     ),
     "referred": (
         "Referral to the attorney",
@@ -157,8 +157,8 @@ LETTERS = {
     ),
     "results_notice": (
         "Inspection results",
-        "These are the results of our inspection of {project}. They are a public record. Make any corrections below "
-        "in the time given, and tell us when they are done.",
+        "These are the results of our inspection of {project}. They are a public record. Make any "
+        "corrections below in the time given, and tell us when they are done.",
     ),
     "certification_requested": (
         "Request for certification",

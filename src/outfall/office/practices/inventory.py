@@ -8,7 +8,6 @@ from django.db import transaction
 
 from outfall.core.errors import Fault, InputError, refuse
 from outfall.formats.practice_inventory import TYPES, Listed
-from outfall.office.parcels.models import Parcel
 from outfall.office.people.models import User
 from outfall.office.permits.assessment import assess
 from outfall.office.permits.case_file import CaseFile, files_of
@@ -30,7 +29,9 @@ def enter(
     certify_months: int | None = None,
 ) -> Practice:
     """`site` is not yet saved. It names the place and the responsible party."""
-    site.name = practice.name
+    site.name, practice.parcel = practice.name, site.parcel
+    if (parcel := practice.parcel) and practice.private and not site.applicant:
+        site.applicant, site.mailing_address = parcel.owner, parcel.mailing_address or parcel.address
     upkeep = Case(project=record(by, "Opened a practice's record", site), permit="maintenance")
     file = CaseFile.of(record(by, "Opened a case", upkeep))
     day = day or file.today
@@ -39,8 +40,7 @@ def enter(
         certify = (usual.certify_months if certify_months is None else certify_months) * practice.private
         entries.append(scheduled(day, usual.inspect_months, certify))
     file.enter(by, *entries)
-    practice.upkeep, practice.parcel = upkeep, site.parcel
-    practice.owner_seen = practice.parcel.owner if practice.parcel else ""
+    practice.upkeep, practice.owner_seen = upkeep, parcel.owner if parcel else ""
     return record(by, "Entered a practice in the inventory", practice)
 
 
@@ -117,15 +117,12 @@ def import_list(by: User, listed: Sequence[Listed]) -> list[str]:
                 address=row.address, parcel_number=row.parcel, applicant=row.party, email=row.email
             )
             site.mailing_address = row.mailing_address
-            parcel: Parcel | None = site.parcel
-            unplaced += bool(row.parcel and not parcel)
-            if parcel and row.private and not row.party:
-                site.applicant, site.mailing_address = parcel.owner, parcel.mailing_address or parcel.address
             same = ("name", "type", "private", "built_on", "latitude", "longitude")
             practice = Practice(earlier_id=row.id, **{name: getattr(row, name) for name in same})
             if row.drainage_sqft:
                 practice.figures = {"drainage_sqft": round(row.drainage_sqft), "source": "The imported list"}
             enter(by, practice, site, last_inspected=row.last_inspected)
+            unplaced += bool(row.parcel and not practice.parcel)
             if row.recorded_on:
                 recorded = {"recording_number": row.recording_number, "recorded_on": row.recorded_on}
                 record(

@@ -4,10 +4,11 @@ import re
 from datetime import date
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef
 from django.urls import reverse
 
 from outfall.office.mail.outbox import link
+from outfall.office.parcels.models import Parcel
 from outfall.office.people.models import User
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Entry
@@ -44,6 +45,13 @@ def change_party(
 
 def follow_sales(by: User | None, day: date) -> None:
     """Safe to repeat. It is dated no earlier than the practice's last entry, which was made under the old owner."""
+    unplaced = Practice.objects.filter(parcel=None, retired_on=None).exclude(
+        upkeep__project__parcel_number=""
+    )
+    listed = Parcel.objects.filter(parcel_id=OuterRef("upkeep__project__parcel_number"))
+    for found in list(unplaced.filter(Exists(listed))):
+        found.parcel = found.upkeep.project.parcel
+        record(by, "Found a practice's parcel", found)
     moved = Practice.objects.filter(retired_on=None, parcel__isnull=False).exclude(
         owner_seen=F("parcel__owner")
     )

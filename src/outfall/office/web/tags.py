@@ -19,7 +19,7 @@ _WORDS: dict[str, str] = {
     **wording.OUTCOMES,
 }
 _TONES = {
-    "good": ("met", "complies", "approved", "active", "done", "sent", "ordinance"),
+    "good": ("met", "complies", "approved", "active", "done", "sent", "ordinance", "good"),
     "bad": (
         "not_met",
         "does_not_comply",
@@ -29,6 +29,7 @@ _TONES = {
         "expired",
         "missed",
         "complaint",
+        "failed",
     ),
     "open": (
         "needs_decision",
@@ -38,6 +39,7 @@ _TONES = {
         "late",
         "waiting",
         "unconfirmed",
+        "overdue",
     ),
     "info": ("received", "under_review", "open", "state"),
 }
@@ -135,3 +137,10 @@ def nav(context: Any, route: str, label: str) -> SafeString:
     return format_html(
         '<li><a href="{}" aria-current="{}">{}</a></li>', address, "page" if here else "false", label
     )
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: Any, route: str, label: str, *parts: str) -> SafeString:
+    address = reverse(route, args=parts)
+    here = "page" if context.request.path == address else "false"
+    return format_html('<li><a href="{}" aria-current="{}">{}</a></li>', address, here, label)

@@ -22,7 +22,7 @@ from outfall.office.web.tags import dollars
 from outfall.ordinance.keys.enforcement import Release
 from outfall.ordinance.provision import Key
 
-INSTRUMENTS = ("Surety bond", "Irrevocable letter of credit", "Cash bond")
+INSTRUMENTS = ("Surety bond", "Irrevocable letter of credit", "Another form that the director accepts")
 SPARE_LINES = 3
 
 
@@ -64,7 +64,7 @@ class GiveEstimates(Action):
             if release_rule(self.file).covers_maintenance
             else {}
         )
-        for n, line in enumerate([*lines, *[{}] * SPARE_LINES], start=1):
+        for n, line in enumerate([*lines, *[dict[str, Any]()] * SPARE_LINES], start=1):
             fields[f"name_{n}"] = forms.CharField(
                 label=f"Item {n}", max_length=200, required=False, initial=line.get("name")
             )
@@ -134,14 +134,16 @@ class RequireGuarantee(Action):
         building = self._estimated("construction") if given["amount"] is None else cents(given["amount"])
         if given.get("yearly") and given.get("years") is None and given["amount"] != 0:
             raise refusal("Give the years of maintenance that it covers, or 0.")
-        upkeep = cents((given.get("yearly") or 0) * (given.get("years") or 0))
+        upkeep = cents(given["yearly"] * given["years"]) if given.get("yearly") and given["years"] else 0
         citation = self.file.rules.get(self.file.keys.may_require_guarantee).citation
         guarantee = Guarantee(
             case=self.case, cents=building + upkeep, maintenance_cents=upkeep, required_on=self.day
         )
         guarantee.reason, guarantee.citation = given["reason"], citation[:1000]
         record(self.user, "Required a guarantee" if guarantee.cents else "Lifted a guarantee", guarantee)
-        what = f"A guarantee of {dollars(guarantee.cents)} is required. Deposit a bond or letter of credit ({citation})."
+        what = (
+            f"A guarantee of {dollars(guarantee.cents)} is required. Deposit it at the office ({citation})."
+        )
         letters.tell(
             self.case,
             letters.applicants_of(self.case),

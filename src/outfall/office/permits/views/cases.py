@@ -4,21 +4,22 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from outfall.documents import plots
 from outfall.documents.review_hydrology import stage_marks, storms_by_year
 from outfall.documents.review_report import review_report
+from outfall.office.inspections.models import Photo
 from outfall.office.municipality.steps import needs_pack
 from outfall.office.people.models import User
 from outfall.office.permits import checklist, fees
-from outfall.office.permits.actions import ACTIONS, may, offered
-from outfall.office.permits.actions.base import Action
+from outfall.office.permits.actions import ACTIONS, may
 from outfall.office.permits.assessment import Assessment, assess, project_decisions
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.comparison import compare
-from outfall.office.permits.models import Case, Document, PlanVersion, cases_for
+from outfall.office.permits.models import Case, PlanVersion, cases_for
+from outfall.office.permits.views.case_page import page_of, visible_documents
 from outfall.office.records import files
 from outfall.office.records.models import StoredFile
 from outfall.office.web.access import SIGNED_IN, Request, allow
@@ -27,59 +28,20 @@ from outfall.plan_review.decisions import OnFinding
 from outfall.plan_review.wording import decided
 from outfall.site.practices import Stored
 
-# For each duty, the actions that meet it. The first that is offered is the page's main one.
-_NEXT = {
-    "investigate": ("enter-site",),
-    "completeness": ("complete",),
-    "respond": ("resubmit",),
-    "decision": ("complete", "approve"),
-    "issue": ("issue",),
-    "amend_plan": ("propose-change",),
-    "amendment_decision": ("approve-change",),
-    "start_notice": ("start-notice",),
-    "weekly_inspection": ("inspected",),
-    "rain_inspection": ("inspected",),
-    "as_built": ("as-builts",),
-    "final_inspection": ("pass-inspection",),
-}
-
 
 def _file(request: Request, case_id: int) -> CaseFile:
     return CaseFile.of(get_object_or_404(cases_for(request.user), pk=case_id))
 
 
-def visible_documents(case: Case, user: User) -> list[Document]:
-    documents = case.documents.select_related("file", "report", "entry")
-    return list(documents if user.is_staff else documents.exclude(entry=None))
-
-
 def visible_file(case: Case, user: User, file_id: int) -> StoredFile:
     ids = {pk for plan in case.plans.all() for pk in (*plan.file_ids, plan.site_file_id)}
     ids |= {pk for document in visible_documents(case, user) for pk in (document.file_id, document.report_id)}
-    if file_id not in ids:
+    ids |= {
+        pk for agreement in case.agreements.all() for pk in (agreement.file_id, agreement.recorded_copy_id)
+    }
+    if file_id not in ids and not Photo.objects.filter(inspection__case=case, file=file_id).exists():
         raise Http404
     return StoredFile.objects.get(pk=file_id)
-
-
-def _main_action(
-    file: CaseFile, user: User, found: Assessment, actions: list[type[Action]]
-) -> type[Action] | None:
-    party = "municipality" if user.is_staff else "applicant"
-    wanted = [
-        "serve",
-        *(slug for d in file.standing.pending if d.owed_by == party for slug in _NEXT.get(d.id, ())),
-    ]
-    if file.is_draft:
-        wanted.append("submit" if file.plan or user.is_staff else "upload")
-    if not all(item.satisfied for item in checklist.required_items(file)):
-        wanted = ["checklist" if slug in ("complete", "approve") else slug for slug in wanted]
-    if found.outcome != "complies":
-        wanted = [
-            ("request-information" if found.review else "findings") if slug == "approve" else slug
-            for slug in wanted
-        ]
-    wanted += ["issue"] if user.is_staff else ["resubmit"] * (file.standing.status == "disapproved") + ["pay"]
-    return next((ACTIONS[slug] for slug in wanted if ACTIONS[slug] in actions), None)
 
 
 def _figures(found: Assessment, file: CaseFile) -> list[tuple[str, int, str]]:
@@ -99,33 +61,15 @@ def _figures(found: Assessment, file: CaseFile) -> list[tuple[str, int, str]]:
 @needs_pack
 def case(request: Request, case_id: int) -> HttpResponse:
     file, user = _file(request, case_id), request.user
-    plan, actions = file.plan, offered(file, user)
+    if file.is_upkeep:
+        return redirect("practice", file.case.practice.pk)
+    plan, items, comments = file.plan, checklist.required_items(file), file.case.comments.select_related("by")
     found = assess(file, plan)
-    late = [action for action in actions if action.may_be_late and action.blocked(file)]
-    main = _main_action(file, user, found, [action for action in actions if action not in late])
-    by_section: dict[str, list[dict[str, str]]] = {}
-    for action in (a for a in actions if a is not main or a.section):
-        section = "timeline" if action in late else action.section or "top"
-        title = f"Enter late: {action.title.lower()}" if action in late else action.title
-        by_section.setdefault(section, []).append({"slug": action.slug, "title": title})
-    items = checklist.required_items(file)
-    comments = file.case.comments.select_related("by")
-    entries = file.case.entries.select_related("by", "document")
     context = {
-        "file": file,
-        "case": file.case,
-        "standing": file.standing,
+        **page_of(file, user, found),
         "plan": plan,
         "found": found,
         "figures": _figures(found, file),
-        "main": main and {"slug": main.slug, "title": main.title},
-        "actions": by_section,
-        "entries": reversed(entries),
-        "struck": file.struck,
-        "duties": sorted(file.standing.pending, key=lambda duty: (duty.due is None, duty.due)),
-        "lapses": [
-            duty for duty in file.standing.duties if not duty.pending and duty.state in ("late", "missed")
-        ],
         "items": items,
         "items_in": sum(item.satisfied for item in items),
         "sign_offs": checklist.sign_off_items(file, found.sign_offs),
@@ -133,7 +77,8 @@ def case(request: Request, case_id: int) -> HttpResponse:
         "comments": comments if user.is_staff else comments.exclude(sent_on=None),
         "charges": file.case.charges.prefetch_related("payments"),
         "coming_fees": fees.scheduled(file, file.today) if file.is_draft else [],
-        "documents": visible_documents(file.case, user),
+        "applied": file.standing.status != "complaint"
+        and (file.is_draft or file.standing.has_had("received")),
     }
     return render(request, "permits/case.html", context)
 

@@ -13,48 +13,36 @@ from outfall.office.mail.models import Message
 from outfall.office.municipality import daily_backup
 from outfall.office.municipality.models import municipality
 from outfall.office.municipality.steps import STEPS, needs_pack
-from outfall.office.parcels import drawing
-from outfall.office.parcels.models import Parcel
 from outfall.office.people.models import STAFF, User
-from outfall.office.permits.case_file import CaseFile, files_of, open_files
+from outfall.office.permits import summaries
+from outfall.office.permits.case_file import files_of
 from outfall.office.permits.models import Case, Document, Payment, Project, cases_for, projects_for
+from outfall.office.permits.places import Place, map_of
 from outfall.office.web.access import SIGNED_IN, Request, allow
+from outfall.office.web.agenda import agenda
+from outfall.office.web.tags import tone
 
-LAPSES_WITHIN = timedelta(days=60)
+WITHIN = timedelta(days=60)
+FIRST_ROWS = 20
 
 
-def _due(files: list[CaseFile], today: date) -> dict[str, Any]:
-    duties = sorted(
-        ((file, duty) for file in files for duty in file.standing.pending),
-        key=lambda row: row[1].due or date.max,
-    )
-    silent = [
-        (file, duty)
-        for file, duty in duties
-        if duty.id == "decision" and file.standing.approves_by_silence_on
-    ]
-    expiring = [
-        f
-        for f in files
-        if f.standing.expires
-        and f.standing.status != "revoked"
-        and f.standing.expires <= today + LAPSES_WITHIN
-    ]
+def _lists(today: date) -> dict[str, Any]:
+    """Each is cut to its first rows on the page, and can be opened whole."""
+    soon = today + WITHIN
+    duties = summaries.pending().filter(Q(due=None) | Q(due__lte=soon))
+    silent = Q(duty="decision", summary__silent_on__isnull=False)
+    cases = summaries.summaries()
     return {
-        "silent": silent,
-        "deemed": [
-            f
-            for f in files
-            if f.standing.deemed_approved_on
-            and f.standing.status in ("deemed_approved", "active")
-            and not f.standing.has_had("issued")
-        ],
-        "ours": [row for row in duties if row[1].owed_by == "municipality" and row not in silent],
-        "theirs": [row for row in duties if row[1].owed_by == "applicant"],
-        "expiring": sorted(expiring, key=lambda file: file.standing.expires or today),
-        "confused": [file for file in files if file.standing.refused],
+        "silent": summaries.pending().filter(silent),
+        "deemed": cases.exclude(unprinted_since=None).order_by("unprinted_since", "pk"),
+        "ours": duties.filter(owed_by="municipality").exclude(silent),
+        "theirs": duties.filter(owed_by="applicant"),
+        "expiring": cases.filter(expires__lte=soon).exclude(status="revoked").order_by("expires", "pk"),
+        "confused": cases.filter(confused=True).order_by("pk"),
         "unserved": Document.objects.filter(entry=None, withdrawn=False).select_related("case__project"),
-        "payments": Payment.objects.filter(state="reported").select_related("charge__case__project"),
+        "payments": Payment.objects.filter(state="reported")
+        .select_related("charge__case__project")
+        .order_by("pk"),
     }
 
 
@@ -62,26 +50,38 @@ def _due(files: list[CaseFile], today: date) -> dict[str, Any]:
 @needs_pack
 def home(request: Request) -> HttpResponse:
     if not request.user.is_staff:
-        projects = projects_for(request.user).prefetch_related("cases__entries").order_by("-pk")
-        return render(
-            request,
-            "permits/my_projects.html",
-            {"projects": [(p, files_of(list(p.cases.all()))) for p in projects]},
+        projects = list(projects_for(request.user).order_by("-pk"))
+        files = files_of(
+            list(Case.objects.filter(project__in=projects).prefetch_related("entries").order_by("pk"))
         )
-    office = municipality()
-    context = {
+        rows = [
+            (project, [file for file in files if file.case.project_id == project.pk]) for project in projects
+        ]
+        return render(request, "permits/my_projects.html", {"projects": rows})
+    summaries.refresh()
+    office, whole = municipality(), request.GET.get("list", "")
+    lists = _lists(office.today())
+    lists["other"] = [item for item in agenda(office.today()) if request.user.holds(*item.roles)]
+    context: dict[str, Any] = {
         "backup_warning": "" if settings.DEMO else daily_backup.warning(),
         "mail_waiting": Message.objects.filter(sent_at=None)
         .filter(Q(attempts__gt=0) if office.mail_host else Q())
         .count(),
         "steps_left": len(STEPS.keys() - set(office.steps_done)),
     }
-    return render(request, "permits/due.html", context | _due(open_files(), office.today()))
+    if whole in lists:
+        page = Paginator(lists[whole], 100).get_page(request.GET.get("page"))
+        return render(request, "permits/due.html", {whole: page, "page": page, "whole": whole})
+    firsts = {name: list(rows[: FIRST_ROWS + 1]) for name, rows in lists.items()}
+    context["more"] = {name: name for name, rows in firsts.items() if len(rows) > FIRST_ROWS}
+    return render(
+        request, "permits/due.html", context | {name: rows[:FIRST_ROWS] for name, rows in firsts.items()}
+    )
 
 
 def matching(user: User, words: str) -> "QuerySet[Case]":
     """Every word must be found in the number, address, parcel or a name."""
-    cases = cases_for(user)
+    cases = cases_for(user).exclude(permit="maintenance")
     places = (
         "number",
         "holder",
@@ -113,21 +113,8 @@ def cases(request: Request) -> HttpResponse:
 @allow(*STAFF)
 @needs_pack
 def case_map(request: Request) -> HttpResponse:
-    shapes, height = drawing.draw(list(Parcel.objects.exclude(outline=None)))
-    by_parcel: dict[str, list[CaseFile]] = {}
-    for file in open_files():
-        by_parcel.setdefault(file.case.project.parcel_number.casefold(), []).append(file)
-    placed = [
-        (shape, by_parcel.pop(key))
-        for shape in shapes
-        if (key := shape.parcel.parcel_id.casefold()) in by_parcel
-    ]
-    unplaced = [file for files in by_parcel.values() for file in files]
-    context = {
-        "shapes": shapes,
-        "width": drawing.WIDTH,
-        "height": height,
-        "placed": placed,
-        "unplaced": unplaced,
-    }
-    return render(request, "permits/map.html", context)
+    summaries.refresh()
+    open_cases = summaries.summaries().filter(condition="").order_by("-pk")
+    page = Paginator(open_cases, 50).get_page(request.GET.get("page"))
+    places = [Place(row.case, tone(row.status), row.status) for row in page]
+    return render(request, "permits/map.html", {"map": map_of(places), "places": places, "page": page})

@@ -2,7 +2,6 @@
 
 import secrets
 from datetime import timedelta
-from typing import Any
 
 from django import forms
 from django.contrib import messages
@@ -19,11 +18,11 @@ from outfall.office.municipality.models import municipality
 from outfall.office.municipality.pack import office_ordinance, office_rules
 from outfall.office.municipality.steps import needs_pack
 from outfall.office.people.models import User
-from outfall.office.permits import facts
+from outfall.office.permits import complaints, facts
 from outfall.office.permits.actions.base import APPLICANT, COUNTER
 from outfall.office.permits.assessment import project_decisions
-from outfall.office.permits.case_file import CaseFile, files_of
-from outfall.office.permits.models import Case, Entry, Invitation, Member, Project, projects_for
+from outfall.office.permits.case_file import files_of
+from outfall.office.permits.models import Case, Invitation, Member, Project, projects_for
 from outfall.office.permits.questions import Questions, answers_in_words
 from outfall.office.records.audit import record, token_digest
 from outfall.office.web import clock
@@ -36,7 +35,9 @@ INVITATION_DAYS = 14
 
 def _ones_own(request: Request, project_id: int) -> Project:
     """A project that the user may change: staff at the counter, or one of its applicants."""
-    project = get_object_or_404(projects_for(request.user), pk=project_id)
+    project = get_object_or_404(
+        projects_for(request.user).exclude(cases__permit="maintenance"), pk=project_id
+    )
     if not _may_change(request.user, project):
         raise PermissionDenied
     return project
@@ -92,6 +93,8 @@ def questions(request: Request, project_id: int | None = None) -> HttpResponse:
 def project(request: Request, project_id: int) -> HttpResponse:
     found, office = get_object_or_404(projects_for(request.user), pk=project_id), municipality()
     ordinance, files = office_ordinance(office), files_of(list(found.cases.order_by("pk")))
+    if files and files[0].is_upkeep:
+        return redirect("case", files[0].case.pk)
     day = min((file.received_on for file in files), default=office.today())
     try:
         requirements = facts.requirements(found, ordinance, day, project_decisions(found))
@@ -238,29 +241,15 @@ def end_access(request: Request, project_id: int) -> HttpResponse:
 @needs_pack
 def complaint(request: Request) -> HttpResponse:
     form, rules = forms.Form(**posted(request)), office_rules()
-    permits: list[Any] = [(p, PERMITS[p]) for p in PERMITS if p != "stormwater_plan" and not rules.lacks(p)]
     form.fields = {
         "address": forms.CharField(label="Where", max_length=180),
         "parcel_number": forms.CharField(label="Parcel number", max_length=60, required=False),
-        "permit": radios("The permit that seems to be lacking", permits),
-        "note": long_text(
-            "What was reported or seen",
-            help_text="The owner can read this if they later apply, so leave out who complained.",
-        ),
+        "permit": radios("The permit that seems to be lacking", complaints.permits(rules)),
+        "note": long_text("What was reported or seen", help_text=complaints.HINT),
         "on": day_field("Day of the complaint", initial=rules.day),
     }
 
     def save() -> str:
-        given = form.cleaned_data
-        site = Project(
-            name=f"Work at {given['address']}", address=given["address"], parcel_number=given["parcel_number"]
-        )
-        case = record(
-            request.user,
-            "Opened a case",
-            Case(project=record(request.user, "Opened a project", site), permit=given["permit"]),
-        )
-        CaseFile.of(case).enter(request.user, Entry(kind="complaint", date=given["on"], note=given["note"]))
-        return reverse("case", args=[case.pk])
+        return reverse("case", args=[complaints.open_case(request.user, **form.cleaned_data).pk])
 
     return form_page(request, form, save, title="Record work without a permit", button="Open a case")

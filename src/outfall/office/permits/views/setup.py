@@ -7,7 +7,6 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from outfall.casework.events import EVENTS
-from outfall.casework.standing import FINAL
 from outfall.core.errors import Fault, did_you_mean, refuse
 from outfall.formats.case_log import LoggedCase, read_case_log, standings
 from outfall.office.municipality.models import Wording, municipality
@@ -119,7 +118,7 @@ def import_log(by: User, name: str, content: bytes) -> int:
                     parcel_number=details.get("parcel", "")[:60],
                 )
                 projects[case.case.casefold()] = record(by, "Imported a project", project)
-            _bring_in(by, case, projects[case.case.casefold()], standing.status in FINAL, name)
+            _bring_in(by, case, projects[case.case.casefold()], standing.settled, name)
     return len(found)
 
 

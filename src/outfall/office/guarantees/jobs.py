@@ -1,0 +1,3 @@
+from outfall.office.guarantees import holding
+
+JOBS = {holding.warn: 600}

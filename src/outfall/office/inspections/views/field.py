@@ -1,0 +1,110 @@
+"""The inspector's pages, which work with no signal. See static/field.js and templates/inspections/worker.js."""
+
+from datetime import timedelta
+
+from django.core.paginator import Paginator
+from django.db.models import Min, Q
+from django.db.models.functions import Coalesce
+from django.http import HttpResponse, JsonResponse
+from django.middleware.csrf import get_token
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+
+from outfall.office.inspections import visits
+from outfall.office.inspections.visit_form import VisitForm
+from outfall.office.municipality.models import municipality
+from outfall.office.municipality.steps import needs_pack
+from outfall.office.people.models import STAFF
+from outfall.office.permits import summaries
+from outfall.office.permits.actions.base import FIELD
+from outfall.office.permits.case_file import CaseFile
+from outfall.office.permits.models import Case, Due
+from outfall.office.permits.places import Place, map_of
+from outfall.office.web.access import ANYONE, Request, allow
+from outfall.office.web.errors import notice
+from outfall.office.web.forms import form_page, posted
+
+OURS = (
+    "investigate",
+    "first_visit",
+    "routine_visit",
+    "follow_up_visit",
+    "verify",
+    "final_inspection",
+    "practice_inspection",
+)
+THEIRS = ("weekly_inspection", "rain_inspection", "repair", "cure")
+AHEAD = {"7": "A week ahead", "30": "A month ahead", "all": "Everything that is scheduled"}
+STOPS = 25
+
+
+@allow(*STAFF)
+@needs_pack
+def day(request: Request) -> HttpResponse:
+    summaries.refresh()
+    today, ahead = municipality().today(), request.GET.get("ahead", "7")
+    ahead = ahead if ahead in AHEAD else "7"
+    in_time = Q() if ahead == "all" else Q(due=None) | Q(due__lte=today + timedelta(int(ahead)))
+    wanted = (Q(duty__in=OURS) & in_time) | Q(duty__in=THEIRS, state="missed")
+    stops = Due.objects.filter(wanted, summary__case__settled=False).values("summary")
+    ordered = stops.annotate(first=Min(Coalesce("due", "trigger_date"))).order_by("first", "summary")
+    page = Paginator(ordered, STOPS).get_page(request.GET.get("page"))
+    duties: dict[int, list[Due]] = {row["summary"]: [] for row in page}
+    for duty in summaries.pending().filter(wanted, summary__in=list(duties)):
+        duties[duty.summary_id].append(duty)
+    places = [
+        Place(own[0].case, "bad" if any(duty.state == "missed" for duty in own) else "info", own)
+        for own in duties.values()
+        if own
+    ]
+    context = {"places": places, "map": map_of(places), "page": page, "ahead": ahead, "aheads": AHEAD}
+    return render(request, "inspections/day.html", context)
+
+
+def _from_the_queue(request: Request, form: VisitForm) -> HttpResponse:
+    if request.POST.get("by") != str(request.user.pk):
+        return JsonResponse(
+            {"errors": ["Someone else made this report. They must sign in to send it."]}, status=403
+        )
+    if not form.is_valid():
+        errors = [f"{field.label or field.name}: {error}" for field in form for error in field.errors]
+        return JsonResponse({"errors": errors}, status=400)
+    report = visits.keep(request.user, form, whatever_happens=True)
+    return JsonResponse({"kept": reverse("inspection", args=[report.pk])})
+
+
+@allow(*FIELD)
+@needs_pack
+def visit(request: Request, case_id: int) -> HttpResponse:
+    file = CaseFile.of(get_object_or_404(Case.objects.select_related("project"), pk=case_id))
+    form = VisitForm(file, "village", **posted(request))
+    if form.is_bound and request.headers.get("Accept") == "application/json":
+        return _from_the_queue(request, form)
+    if not form.is_bound and not visits.may_be_visited(file):
+        return notice(request, "This case takes no inspection", "It has ended, or has not begun.", 409)
+
+    def save() -> str:
+        return reverse("inspection", args=[visits.keep(request.user, form).pk])
+
+    return form_page(
+        request,
+        form,
+        save,
+        title="Inspection",
+        button="Save the inspection",
+        template="inspections/visit.html",
+        case=file.case,
+    )
+
+
+@allow(*FIELD)
+def who(request: Request) -> HttpResponse:
+    """A form that was kept on a phone has an old token, so the queue asks for a fresh one."""
+    return JsonResponse({"user": str(request.user.pk), "token": get_token(request)})
+
+
+@allow(ANYONE)
+def service_worker(request: Request) -> HttpResponse:
+    response = render(request, "inspections/worker.js", content_type="text/javascript")
+    response["Service-Worker-Allowed"] = "/"  # so that it sees a sign-out
+    return response

@@ -1,0 +1,100 @@
+"""The form of an inspection. It may be filled in days before it is sent, so it carries its own checklist."""
+
+import secrets
+from typing import Any
+
+from django import forms
+
+from outfall.office.inspections import checklists
+from outfall.office.inspections.deficiencies import still_open
+from outfall.office.inspections.models import RESULTS
+from outfall.office.inspections.photos import Photos
+from outfall.office.permits.case_file import CaseFile
+from outfall.office.web.forms import day_field, long_text, radios
+
+DAYS_TO_CORRECT = {"site": 7, "practice": 30}  # only what the form starts with
+_CHECKS = [("deficiency_verified", "Corrected"), ("deficiency_not_fixed", "Not corrected"), ("", "Not seen")]
+
+
+class VisitForm(forms.Form):
+    """`kind` is one of `models.KINDS`. Only the municipality's own inspector dates it, or verifies anything."""
+
+    def __init__(self, file: CaseFile, kind: str, **options: Any) -> None:
+        super().__init__(**options)
+        self.file, self.kind, self.list = file, kind, "practice" if file.is_upkeep else "site"
+        hidden: dict[str, Any] = {"widget": forms.HiddenInput, "required": False}
+        fields: dict[str, forms.Field] = {
+            "key": forms.RegexField(
+                r"^[\w-]{16,64}$", initial=secrets.token_hex(16), widget=forms.HiddenInput
+            ),
+            "latitude": forms.FloatField(min_value=-90, max_value=90, **hidden),
+            "longitude": forms.FloatField(min_value=-180, max_value=180, **hidden),
+            "accuracy_m": forms.IntegerField(min_value=0, max_value=10**8, **hidden),
+        }
+        sent = [self.data[name] for n in range(checklists.MOST_ITEMS) if (name := f"item_{n}") in self.data]
+        self.items = sent if sent and kind == "village" else checklists.items_of(self.list)
+        self.items = [item[: checklists.LONGEST_ITEM] for item in self.items]
+        for n, item in enumerate(self.items):
+            fields[f"item_{n}"] = forms.CharField(initial=item, **hidden)
+            fields[f"result_{n}"] = radios(item, list(RESULTS.items()), required=False)
+            fields[f"note_{n}"] = forms.CharField(
+                label="What is wrong, and where", max_length=1000, required=False
+            )
+        fields["rest_ok"] = forms.BooleanField(
+            label="Every item that I left blank is in order", required=False
+        )
+        self.open = still_open(file) if kind == "village" else []
+        for found, text in self.open:
+            fields[f"check_{found.number}"] = radios(
+                f"{found.number}. {text} (due {found.due})", _CHECKS, required=False
+            )
+        self.fields = fields | self._closing_fields()
+
+    def _closing_fields(self) -> dict[str, forms.Field]:
+        fields: dict[str, forms.Field] = {}
+        if self.kind == "village":
+            fields["other"] = long_text("Other deficiencies", 2, required=False, help_text="One to a line.")
+            fields["days"] = forms.IntegerField(
+                label="Days to correct what you found",
+                min_value=0,
+                max_value=730,
+                initial=DAYS_TO_CORRECT[self.list],
+            )
+        else:
+            fields["inspector"] = forms.CharField(label="Name of the person who inspected", max_length=200)
+        if self.list == "site":
+            fields["phase"] = forms.CharField(
+                label="Phase of the work", max_length=200, required=self.kind != "village"
+            )
+        fields["notes"] = long_text(
+            "Notes" if self.kind == "village" else "Repairs and maintenance that were done", 3, required=False
+        )
+        fields["photos"] = Photos("Photos")
+        if self.kind == "village":
+            fields["on"] = day_field("Day of the inspection", initial=self.file.today)
+        if self.kind == "owner":
+            fields["true"] = forms.BooleanField(
+                label="I certify that this is true, to the best of my knowledge"
+            )
+        return fields
+
+    def rows(self) -> list[tuple[forms.BoundField, forms.BoundField]]:
+        return [(self[f"result_{n}"], self[f"note_{n}"]) for n in range(len(self.items))]
+
+    def checks(self) -> list[forms.BoundField]:
+        return [self[f"check_{found.number}"] for found, _ in self.open]
+
+    def closing(self) -> list[forms.BoundField]:
+        own = ("result_", "note_", "check_")
+        return [field for field in self.visible_fields() if not field.name.startswith(own)]
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        given["answers"] = []
+        for n, item in enumerate(self.items):
+            result = given.get(f"result_{n}") or "ok" * given.get("rest_ok", False)
+            if not result:
+                self.add_error(f"result_{n}", "Choose a result.")
+            note = given.get(f"note_{n}", "") * (result == "deficient")
+            given["answers"].append({"item": item, "result": result, "note": note})
+        return given

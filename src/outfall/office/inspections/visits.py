@@ -1,0 +1,113 @@
+"""Keeps an inspection, exactly once, with its entries on the case."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+
+from outfall.core.errors import InputError
+from outfall.office.inspections.models import Inspection, Photo
+from outfall.office.inspections.visit_form import DAYS_TO_CORRECT, VisitForm
+from outfall.office.people.models import User
+from outfall.office.permits import letters
+from outfall.office.permits.case_file import CaseFile
+from outfall.office.permits.models import Entry
+from outfall.office.records import files
+from outfall.office.records.audit import record
+from outfall.office.web.forms import lines_of
+
+_EVENTS = {"village": "village_inspected", "permittee": "inspected", "owner": "certified"}
+
+
+def may_be_visited(file: CaseFile) -> bool:
+    return not file.standing.refusal("village_inspected")
+
+
+def _found(given: dict[str, Any]) -> list[str]:
+    failing = (answer for answer in given["answers"] if answer["result"] == "deficient")
+    listed = [answer["note"] or f"Not so: {answer['item']}" for answer in failing]
+    return [*listed, *lines_of(given.get("other", ""))]
+
+
+def _entries(form: VisitForm, report: Inspection) -> list[Entry]:
+    given, found = form.cleaned_data, _found(form.cleaned_data)
+    about = [
+        report.inspector,
+        report.phase,
+        f"{len(found)} found in need of work" if found else "",
+        report.notes,
+    ]
+    entries = [
+        Entry(kind=_EVENTS[form.kind], note=". ".join(part.rstrip(".") for part in about if part) + ".")
+    ]
+    for old, _ in form.open:
+        if kind := given[f"check_{old.number}"]:
+            entries.append(Entry(kind=kind, value=str(old.number), note=f"Deficiency {old.number}."))
+    # Anyone at a site may hold its log's link, so what is logged there binds no one.
+    if form.kind != "permittee":
+        due = report.on + timedelta(given.get("days", DAYS_TO_CORRECT[form.list]))
+        for number, text in enumerate(found, start=form.file.next_number("deficiency")):
+            entries.append(Entry(kind="deficiency", value=f"{number} {due}", note=text))
+    for entry in entries:
+        entry.date = report.on
+    return entries
+
+
+def _tell(form: VisitForm, report: Inspection) -> None:
+    case, found = report.case, _found(form.cleaned_data)
+    listed = "".join(f"\n- {text}" for text in found)
+    if report.problem:
+        letters.tell(
+            case, letters.inspectors(), f"An inspection could not be entered on its case. {report.problem}"
+        )
+    elif form.kind == "village" and found and form.list == "site":
+        by = letters.long_date(report.on + timedelta(form.cleaned_data["days"]))
+        letters.tell(
+            case,
+            letters.applicants_of(case),
+            f"Our inspection found work to be done. Correct it by {by}.{listed}",
+        )
+    elif form.kind != "village" and found:
+        letters.tell(
+            case, letters.inspectors(), f"{report.get_kind_display()} found work to be done. {listed}"
+        )
+
+
+def keep(by: User | None, form: VisitForm, whatever_happens: bool = False) -> Inspection:
+    """`whatever_happens` is for one that waited on a phone: it is kept even if its case can no longer take it."""
+    given, file = form.cleaned_data, form.file
+    with transaction.atomic():
+        if earlier := Inspection.objects.filter(key=given["key"]).first():
+            return earlier
+        unfixed = any(given[f"check_{old.number}"] != "deficiency_verified" for old, _ in form.open)
+        others = [
+            {"item": text, "result": "deficient", "note": ""} for text in lines_of(given.get("other", ""))
+        ]
+        placed = given["latitude"] is not None and given["longitude"] is not None
+        report = Inspection(
+            key=given["key"],
+            case=file.case,
+            kind=form.kind,
+            on=given.get("on") or file.today,
+            inspector=given.get("inspector") or str(by),
+            phase=given.get("phase", ""),
+            notes=given["notes"],
+            answers=[*given["answers"], *others],
+            passed=not (_found(given) or unfixed),
+            **{name: given[name] for name in ("latitude", "longitude", "accuracy_m") if placed},
+        )
+        entries = _entries(form, report)
+        try:
+            with transaction.atomic():
+                file.enter(by, *entries)
+            report.entry = entries[0]
+        except InputError as error:
+            if not whatever_happens:
+                raise
+            report.problem = str(error)
+        record(by, "Recorded an inspection", report)
+        for upload in given["photos"]:
+            stored = files.store(by, upload.name, files.content_of(upload))
+            record(by, "Kept a photo", Photo(inspection=report, file=stored))
+        _tell(form, report)
+    return report
