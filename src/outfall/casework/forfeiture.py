@@ -34,7 +34,11 @@ def forfeiture(
     permit: Permit, violations: Iterable[Violation], ordinance: Ordinance, today: date
 ) -> Range | None:
     """The first and last days both count, each at its own day's amounts. One that goes on counts to `today`."""
-    key, counts, used = PERMITS[article_of(permit)].forfeiture, list[Count](), dict[str, Provision[Forfeiture]]()
+    key, counts, used = (
+        PERMITS[article_of(permit)].forfeiture,
+        list[Count](),
+        dict[str, Provision[Forfeiture]](),
+    )
     for violation in (v for v in violations if not v.set_aside):
         through = violation.last_day or today
         days = (

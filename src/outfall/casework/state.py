@@ -162,7 +162,9 @@ class Case:
 
     def trial(self) -> "Case":
         """A copy on which to try an event."""
-        tables: dict[str, Any] = {name: dict(value) for name, value in vars(self).items() if isinstance(value, dict)}
+        tables: dict[str, Any] = {
+            name: dict(value) for name, value in vars(self).items() if isinstance(value, dict)
+        }
         fresh: dict[str, Any] = {"duties": [replace(duty) for duty in self.duties], "notes": [], "used": {}}
         return replace(self, **{**tables, **fresh})
 

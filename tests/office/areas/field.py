@@ -30,12 +30,20 @@ OWNED = {"inspection", "photo"}
 def parts():
     site, pond = file_of("Hillside grading").case, Practice.objects.get(name="Depot pond")
     photo = Photo.objects.filter(inspection__case=site).get()
-    stray = {"case": site, "kind": "village", "on": photo.inspection.on, "passed": True, "problem": "It was closed."}
+    stray = {
+        "case": site,
+        "kind": "village",
+        "on": photo.inspection.on,
+        "passed": True,
+        "problem": "It was closed.",
+    }
     return {
         "case_id": site.pk,
         "visit:case_id": pond.upkeep_id,
         "inspection_id": photo.inspection_id,
-        "set-inspection-aside:inspection_id": Inspection.objects.get_or_create(key="stray", defaults=stray)[0].pk,
+        "set-inspection-aside:inspection_id": Inspection.objects.get_or_create(key="stray", defaults=stray)[
+            0
+        ].pk,
         "photo_id": photo.pk,
         "edit-checklist:name": "site",
         "fund:name": "in_lieu",

@@ -24,8 +24,14 @@ SCHEDULE = "Mow the banks, and clear the outlet, twice a year.\nMeasure the sedi
 def _settings(director: User) -> None:
     with days_ago(360):
         keys = ["enforcement.erosion", "enforcement.appeals", "enforcement.court"]
-        record(director, "Confirmed pack values", Confirmation(keys=keys, citation=CHECKED, by=director, on=day_of(0)))
-        rate = PackValue(key="enforcement.costs.interest", value={"pct": "12"}, citation="Invented resolution 2")
+        record(
+            director,
+            "Confirmed pack values",
+            Confirmation(keys=keys, citation=CHECKED, by=director, on=day_of(0)),
+        )
+        rate = PackValue(
+            key="enforcement.costs.interest", value={"pct": "12"}, citation="Invented resolution 2"
+        )
         rate.in_force_from, rate.by = day_of(0), director
         record(director, "Set enforcement.costs.interest", rate)
         record(director, "Set the rain station", rain_feed())
@@ -36,7 +42,11 @@ def _settings(director: User) -> None:
 
 def _rain(inspector: User) -> None:
     wet = {50: "0.9", 41: "0.2", 23: "0.31", 12: "0.08", 1: "0.8"}
-    days = {day_of(ago): Reading("measured", Decimal(wet.get(ago, 0))) for ago in range(1, 60) if ago not in (4, 5)}
+    days = {
+        day_of(ago): Reading("measured", Decimal(wet.get(ago, 0)))
+        for ago in range(1, 60)
+        if ago not in (4, 5)
+    }
     rain.keep(inspector, "gauge", days | {day_of(9): Reading("trace")})
 
 
@@ -57,7 +67,9 @@ def _hillside(people: People) -> None:
     site.do(39, "inspector", "violation", reasons=fence, comply_by=day_of(34), served="by certified mail")
     site.do(33, "director", "stop-work", reasons=fence, served="by posting at the site")
     site.do(30, "director", "intent", reasons="Replace the fence, and clear the ditch.", confirmed=CHECKED)
-    site.do(25, "director", "village-work", reasons="200 ft of fence was replaced, and the ditch was cleared.")
+    site.do(
+        25, "director", "village-work", reasons="200 ft of fence was replaced, and the ditch was cleared."
+    )
     site.do(25, "inspector", "verify", deficiency=1, result="deficiency_verified", note="Our crew's work.")
     site.do(25, "inspector", "end-violation", violation=1, note="By our crew.")
     bill = {"item_1": "Silt fence", "cost_1": 1400, "item_2": "Clearing the ditch", "cost_2": 950}
@@ -71,15 +83,33 @@ def _office_park(people: People) -> None:
     """A guarantee and an agreement, from the estimates to the inventory."""
     park = Story.of(people, "Office park", "stormwater", 4).submit(335).complete(332)
     park.do(330, "clerk", "estimates", name_1="Bioretention basin", construction_1=48_000, yearly_1=1200)
-    park.do(329, "director", "require-guarantee", yearly=1200, years=2, reason="The basin, and two years' upkeep.")
+    park.do(
+        329, "director", "require-guarantee", yearly=1200, years=2, reason="The basin, and two years' upkeep."
+    )
     letter: dict[str, Any] = {"instrument": "Irrevocable letter of credit", "issuer": "Invented Bank"}
     park.do(325, "clerk", "deposit-guarantee", reference="LC-77", expires_on=day_of(-45), **letter)
-    terms: dict[str, Any] = {"party": park.case.project.applicant, "mailing_address": park.case.project.address}
-    terms |= {"legal_description": "Invented lot 4 of Sample Creek", "schedule": SCHEDULE, "certify_months": 12}
-    park.do(324, "reviewer", "draft-agreement", facilities="A bioretention basin, which drains 4 acres.", follows_owner=True, **terms)
+    terms: dict[str, Any] = {
+        "party": park.case.project.applicant,
+        "mailing_address": park.case.project.address,
+    }
+    terms |= {
+        "legal_description": "Invented lot 4 of Sample Creek",
+        "schedule": SCHEDULE,
+        "certify_months": 12,
+    }
+    park.do(
+        324,
+        "reviewer",
+        "draft-agreement",
+        facilities="A bioretention basin, which drains 4 acres.",
+        follows_owner=True,
+        **terms,
+    )
     park.approve(322).do(320, "director", "issue").start(312, 280)
     park.do(270, "clerk", "record-agreement", number="Invented 40117", recorded_on=day_of(275))
-    park.do(200, "director", "release", part="construction", complete=50, reason="The basin is dug and piped.")
+    park.do(
+        200, "director", "release", part="construction", complete=50, reason="The basin is dug and piped."
+    )
     park.do(150, "clerk", "as-builts", uploads("As built"), engineer="An invented engineer")
     park.do(140, "inspector", "pass-inspection", note="The basin is as drawn.", practices=["bioretention"])
     park.do(138, "director", "release", part="construction", reason="The as-builts are in.")
@@ -88,28 +118,53 @@ def _office_park(people: People) -> None:
 def _older_practices(people: People) -> None:
     def older(turn: int, name: str, kind: str, inspected_ago: int, private: bool = True) -> Story:
         parcel = unused_parcel(turn)
-        practice = Practice(name=name, type=kind, private=private, built_on=day_of(5000), earlier_id=f"BMP-{turn}")
+        practice = Practice(
+            name=name, type=kind, private=private, built_on=day_of(5000), earlier_id=f"BMP-{turn}"
+        )
         site, last = Project(address=parcel.address, parcel_number=parcel.parcel_id), day_of(inspected_ago)
         with days_ago(340):
             return Story(inventory.enter(people["clerk"], practice, site, last_inspected=last).upkeep, people)
 
     pond = older(40, "Depot pond", "wet_pond", 1500)
-    pond.visit(20, photos=[photo()], days=45, result_1="deficient", note_1="The outlet is blocked by cattails.")
+    pond.visit(
+        20, photos=[photo()], days=45, result_1="deficient", note_1="The outlet is blocked by cattails."
+    )
     pond.do(19, "inspector", "results")
     older(41, "Cedar Street basin", "dry_pond", 1900)
-    older(42, "Village hall rain garden", "rain_garden", 900, private=False).visit(60).do(60, "inspector", "results")
+    older(42, "Village hall rain garden", "rain_garden", 900, private=False).visit(60).do(
+        60, "inspector", "results"
+    )
     swale = older(43, "Lumber yard swale", "swale", 700).do(50, "clerk", "request-certification")
     swale.visit(35, "owner", inspector="Their groundskeeper", notes="Mowed, and the inlet raked.", true=True)
 
 
 def _waiver_and_appeal(people: People) -> None:
     lot = Story.of(people, "Church lawn", "erosion", 0.3, paved=0.1)
-    lot.do(16, "clerk", "petition", relief="The tracking pad.", grounds="The drive is short, and the work takes a week.")
-    findings = {f"{name}_{n}": text for n in range(1, 6) for name, text in (("made", "yes"), ("evidence", "The plan."))}
+    lot.do(
+        16,
+        "clerk",
+        "petition",
+        relief="The tracking pad.",
+        grounds="The drive is short, and the work takes a week.",
+    )
+    findings = {
+        f"{name}_{n}": text
+        for n in range(1, 6)
+        for name, text in (("made", "yes"), ("evidence", "The plan."))
+    }
     findings |= {"made_3": "no", "evidence_3": "A pad would be an inconvenience, not a hardship."}
-    lot.submit(16).complete(14).do(12, "director", "decide-waiver", None, petition=1, decision="refused", **findings)
+    lot.submit(16).complete(14).do(
+        12, "director", "decide-waiver", None, petition=1, decision="refused", **findings
+    )
     appealed = f"waiver_refused {day_of(12)}"
-    lot.do(6, "clerk", "appeal", decision=appealed, name=lot.case.project.applicant, grounds="There is no room for a pad.")
+    lot.do(
+        6,
+        "clerk",
+        "appeal",
+        decision=appealed,
+        name=lot.case.project.applicant,
+        grounds="There is no room for a pad.",
+    )
     lot.do(3, "clerk", "set-hearing", appeal=1, hearing_on=day_of(-20), where="6 p.m., the village hall")
 
 
@@ -122,11 +177,17 @@ def _regional(people: People) -> None:
     record(people["director"], "Saved a regional facility", facility)
     shop = Story.of(people, "Machine shop", "stormwater", 1.5).submit(30).complete(27)
     why = "The pond treats more than a basin on the lot would."
-    shop.do(22, "director", "off-site", facility=facility.pk, sqft=29_403, needed_on=day_of(-30), judgment=why)
+    shop.do(
+        22, "director", "off-site", facility=facility.pk, sqft=29_403, needed_on=day_of(-30), judgment=why
+    )
     shop.do(22, "clerk", "charge", name="Impact fee (invented resolution 4)", amount=3200, impact=True)
     for charge in (charge for charge in shop.case.charges.all() if charge.kept_apart):
-        shop.do(15, "clerk", "pay", charge=charge.pk, amount=charge.cents / 100, receipt=f"R-{1000 + charge.pk}")
-    spent = FundLine(fund="in_lieu", kind="spent", cents=450_000, on=day_of(5), note="Survey of the north pond")
+        shop.do(
+            15, "clerk", "pay", charge=charge.pk, amount=charge.cents / 100, receipt=f"R-{1000 + charge.pk}"
+        )
+    spent = FundLine(
+        fund="in_lieu", kind="spent", cents=450_000, on=day_of(5), note="Survey of the north pond"
+    )
     record(people["clerk"], "Entered a line in a fund", spent)
 
 

@@ -7,20 +7,20 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any, Self
 
+from django.utils.datastructures import MultiValueDict
+
 from outfall.office.demo.sites import uploads
+from outfall.office.inspections import visits
+from outfall.office.inspections.visit_form import VisitForm
+from outfall.office.municipality.models import municipality
+from outfall.office.parcels.models import Parcel
 from outfall.office.people.models import User
 from outfall.office.permits.actions import perform
 from outfall.office.permits.assessment import standards_to_record
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Case, Entry, Member, Project
 from outfall.office.records.audit import record
-from outfall.office.parcels.models import Parcel
-from outfall.office.municipality.models import municipality
-from outfall.office.inspections import visits
-from outfall.office.inspections.visit_form import VisitForm
-from django.utils.datastructures import MultiValueDict
 from outfall.office.web import clock
-
 
 PARCELS = 72
 CHECKED = "Invented ordinance 1"  # what the director names, to confirm a borrowed provision
@@ -50,7 +50,14 @@ class Story:
 
     @classmethod
     def of(
-        cls, people: dict[str, User], name: str, permit: str, acres: float, *, online: bool = False, paved: float = 0.45
+        cls,
+        people: dict[str, User],
+        name: str,
+        permit: str,
+        acres: float,
+        *,
+        online: bool = False,
+        paved: float = 0.45,
     ) -> Self:
         """A draft, on a parcel that no other case has."""
         parcel = unused_parcel(Case.objects.exclude(permit="maintenance").count() + 1)

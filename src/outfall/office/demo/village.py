@@ -9,12 +9,11 @@ from outfall.office.demo import arrears, field, reporting, utility, workbench
 from outfall.office.demo.sites import pond_site, uploads
 from outfall.office.demo.story import CHECKED, Story, days_ago
 from outfall.office.mail.models import Message
-from outfall.office.municipality.models import Confirmation, Fee, municipality
+from outfall.office.municipality.models import Fee, municipality
 from outfall.office.municipality.steps import STEPS
 from outfall.office.parcels.models import Addition, Parcel
 from outfall.office.people.models import ROLES, User
 from outfall.office.people.sign_in_views import DEMO_DOMAIN
-from outfall.office.permits.models import Case, Member, Project
 from outfall.office.records.audit import record
 
 STREETS = ("Alder Street", "Birch Street", "Cedar Street", "Depot Road")

@@ -23,7 +23,9 @@ PHOTO_PX = 900
 
 
 def _span(found: Violation) -> str:
-    end = "set aside on appeal" if found.set_aside else f"to {found.last_day}" if found.last_day else "going on"
+    end = (
+        "set aside on appeal" if found.set_aside else f"to {found.last_day}" if found.last_day else "going on"
+    )
     return f"From {found.first_day}, {end}"
 
 
