@@ -53,7 +53,7 @@ def test_the_samples_in_a_pack(outfall, saved):
     [
         EXPORT + "\n" + BOUND,
         EXPORT.replace("\n\n", "\n" + BOUND),
-        EXPORT.replace("\n", ",,,\n"),
+        EXPORT.replace("\n", ",,,\n,"),
         EXPORT.replace(",", ";").replace(".", ","),
         EXPORT.replace(",", "\t"),
     ],

@@ -124,6 +124,16 @@ def test_a_layer_on_an_old_datum_is_moved_to_the_others(layer):
     assert any("NAD27" in note for note in measured.notes)
 
 
+def test_a_water_whose_shape_is_damaged_is_not_passed_over(tmp_path):
+    waters = tmp_path / "waters.geojson"
+    waters.write_text((MAPS / "waters.geojson").read_text("utf-8").replace("-87.815338475", "null"), "utf-8")
+    measured = measure_distances(waters, MAPS / "land-cover.geojson")
+    assert [question.id for question in measured.questions] == ["waters/unshaped"]
+    assert "protective_areas" not in measured.into({})
+    measured = measure_distances(waters, MAPS / "land-cover.geojson", {"waters/unshaped": "yes"})
+    assert list(measured.drawn_ft) == ["East marsh"]
+
+
 def test_pavement_in_the_water_fails_its_review(layer):
     waters = layer(
         "waters.geojson",

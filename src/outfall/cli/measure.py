@@ -11,6 +11,7 @@ from outfall.cli.site_options import figure, listing
 from outfall.core.errors import Fault, InputError
 from outfall.core.units import SQFT_PER_ACRE
 
+_WAITING = "Nothing is measured or written until these questions are answered."
 commands = typer.Typer(
     no_args_is_help=True, help="Measure a site's covers, or its distances from water, on maps."
 )
@@ -112,7 +113,7 @@ def covers(
     if rows:
         table(("Catchment", "Surface", "Soil", "Sq ft", "Acres"), rows, numbers=(3, 4))
     else:
-        say("Nothing is measured or written until these questions are answered.", "bold")
+        say(_WAITING, "bold")
     _close(measured, out, lacking)
 
 
@@ -137,6 +138,7 @@ def distances(
         asking.given_answers(answer, answers),
         not (no_ask or as_json),
     )
+    out = out if measured.waters else None
     lacking = _written(out, into, [*waters, *pavement], measured.into)
     if as_json:
         said = {key: getattr(measured, key) for key in ("waters", "drawn_ft", "questions", "notes")}
@@ -154,5 +156,5 @@ def distances(
         for water in measured.waters
     ]
     headings = ("Water", "Kind", "As drawn, ft", "From its edge", "From high water", "Touches")
-    table(headings, rows, numbers=(2, 3, 4))
+    table(headings, rows, numbers=(2, 3, 4)) if rows else say(_WAITING, "bold")
     _close(measured, out, lacking)

@@ -42,8 +42,9 @@ def _rows(text: str, where: str) -> Rows:
         raise InputError(Fault(where, "This is not a table.", _EXPORT)) from None
     cleaned = [[" ".join(cell.split()) for cell in row] for row in rows]
     for row in cleaned:
-        while row and not row[-1]:
-            row.pop()
+        for end in (0, -1):
+            while row and not row[end]:
+                row.pop(end)
     return [(number, row) for number, row in enumerate(cleaned, start=1) if row]
 
 
@@ -84,7 +85,9 @@ def _rising(cells: list[str], where: str) -> list[float]:
     for cell, (before, number) in zip(cells, pairwise([0, *numbers]), strict=True):
         if number <= 0 or number < before:
             problem = "is less than the figure before it" if number > 0 else "is not a number above zero"
-            raise InputError(Fault(where, f"'{cell[:40]}' {problem}.", _EXPORT))
+            raise InputError(
+                Fault(where, f"'{cell[:40]}' {problem}." if cell else "A cell is empty.", _EXPORT)
+            )
     return numbers
 
 

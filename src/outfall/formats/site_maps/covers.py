@@ -245,7 +245,7 @@ def measure_covers(
         for layer in survey.read(soils, "soil|hsg|mupolygon", around)
     ]
     measured, unplaced = {}, {}
-    if not survey.interview.open:  # nothing can be measured until the fields are known
+    if not survey.interview.open:  # nothing can be measured until the layers are understood
         covers = _merged(
             (p for labels, layer in land for p in zip(labels or (), layer.shapes, strict=False)), around
         )

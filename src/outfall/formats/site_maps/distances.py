@@ -37,6 +37,8 @@ class MeasuredDistances:
     def into(self, site: Data) -> Data:
         """A copy of `site` with these waters. One that it has already keeps all but its distance."""
         site = {"format": 1, **deepcopy(site)}
+        if not self.waters:  # an empty list would state that none is near
+            return site
         listed = site.setdefault("protective_areas", {}).setdefault("waters", [])
         entries = {str(entry.get("id")): entry for entry in listed}
         for water in deepcopy(self.waters):
@@ -134,8 +136,13 @@ def measure_distances(
 ) -> MeasuredDistances:
     """The least distance on the ground from `pavement` to each water, which may be drawn as a line."""
     survey = Survey(Interview(answers or {}), crs)
-    paved = _paved(survey.read(pavement, "pave|imperv|cover|surface"), survey)
-    found = _waters(survey.read(waters, "water|stream|wetland|lake|hydro", lines=True), paved)
+    built = survey.read(pavement, "pave|imperv|cover|surface")
+    wet = survey.read(waters, "water|stream|wetland|lake|hydro", lines=True)
+    if survey.interview.open:
+        survey.interview.finish()
+        return MeasuredDistances([], {}, tuple(survey.interview.open), tuple(survey.notes))
+    paved = _paved(built, survey)
+    found = _waters(wet, paved)
     survey.notes.append(f"Only waters within {NEAR_FT} ft of the pavement are listed, or else the nearest.")
     shapes = {name: shapely.geometrycollections(water.shapes) for name, water in found.items()}
     entries, drawn_ft = [], {}

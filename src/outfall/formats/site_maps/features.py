@@ -118,10 +118,12 @@ class Survey:
             )
             bounds = shapely.bounds(shapes)
             kept = np.isfinite(bounds).all(axis=1) & (shapely.get_dimensions(shapes) >= 2 - lines)
-        if lost := int((~kept).sum()):
-            self.notes.append(
-                f"{where}: {lost:,} of its features have no {'outline' if lines else 'area'}, and are left out."
-            )
+        if lost := (np.flatnonzero(~kept) + 1).tolist():
+            # One may be the stream or the roof that decides the review.
+            listed = ", ".join(map(str, lost[:10])) + ", ..." * (len(lost) > 10)
+            text = f"These features have no {'line or ' * lines}area that can be read: {listed}. Go on without them?"
+            if self.interview.text(Question(f"{layer.name}/unshaped", layer.name, text, ("yes",))):
+                self.notes.append(f"{where}: {len(lost):,} of its features have no shape, and are left out.")
         if not kept.any() or (first and np.abs(bounds[kept]).max() > FARTHEST_FT):
             raise InputError(
                 Fault(
@@ -141,7 +143,8 @@ class Survey:
             self.notes.append(f"{where}: {broken:,} of its shapes were not valid, and were repaired.")
         mended = shapely.make_valid(shapes[kept], method="structure", keep_collapsed=False)
         fields = {
-            heading: [text_of(cells[row]).strip() for row in rows] for heading, cells in layer.fields.items()
+            heading: [" ".join(text_of(cells[row]).split()) for row in rows]
+            for heading, cells in layer.fields.items()
         }
         return Features(layer.name, where, list(mended), [row + 1 for row in rows], fields)
 
