@@ -73,11 +73,14 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder) / "pond.inp"
         swmm.write_model(model, 2, [pond], step_s=300)
+        # First, while the process has run nothing larger that would have warmed its memory.
+        peer, one_pond = seconds(
+            lambda: swmm.run_model(model), lambda: sites.season_of(sites.draining_to(pond))
+        )
         assert not any(finding.status == "missing_data" for finding in sites.review_of(site).findings)
         small, large, decade = blocks(1), blocks(10), np.tile(sites.season_hours(), 10)
-        peer, one_pond, review, base, nodes, years = seconds(
+        again, review, base, nodes, years = seconds(
             lambda: swmm.run_model(model),
-            lambda: sites.season_of(sites.draining_to(pond)),
             lambda: sites.review_of(site),
             lambda: sites.season_of(small),
             lambda: sites.season_of(large),
@@ -89,7 +92,7 @@ def main():
     # "Linear" allows half as much again, for memory that no longer fits in the processor's cache.
     results = [
         (f"One pond: {one_pond * 1000:.1f} ms, {peer / one_pond:.0f} times faster", peer / one_pond >= 50),
-        (f"Full review: {review * 1000:.0f} ms, {review / peer:.2f} of SWMM's time", review <= 2 * peer),
+        (f"Full review: {review * 1000:.0f} ms, {review / again:.2f} of SWMM's time", review <= 2 * again),
         (f"Ten times the nodes: {nodes / base:.1f} times as long", nodes / base <= 15),
         (f"Ten times the years: {years / base:.1f} times as long", years / base <= 15),
     ]

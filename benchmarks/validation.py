@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 from statistics import mean
 
-from tests import references, sites, swmm
+from tests import exports, references, sites, swmm
 from tests.references import cases
 
 
@@ -84,8 +84,33 @@ def seasons():
         print(f"reduction {run.reduction_pct('tss'):.2f}%, SWMM {reduction:.2f}%")
 
 
+def exported(folder):
+    made = [make() for make in (exports.INVENTED | exports.SAMPLES).values()]
+    for label, depths, own in (("the same inflow", (1, 2.4, 4, 5.6), False), ("its own runoff", (4,), True)):
+        runs = [exports.beside_swmm(site, folder, depth, own) for site in made for depth in depths]
+        spread(f"SWMM export, {label}: continuity", (error for error, _, _ in runs), "%")
+        spread("  level", (a - b for _, levels, _ in runs for a, b in levels.values()), "ft")
+        spread(
+            "  peak from 0.5 cfs",
+            (pct(a, b) for *_, peaks in runs for a, b in peaks.values() if b >= 0.5),
+            "%",
+        )
+
+
+def reaches(folder):
+    for length_ft, slope in ((1000, 0.01), (3000, 0.004), (8000, 0.01), (5000, 0.001)):
+        ours, theirs = exports.reach_beside_swmm(folder, length_ft, slope)
+        pooled, _ = exports.reach_beside_swmm(folder, length_ft, slope, "storage_indication")
+        print(
+            f"Reach of {length_ft} ft at {slope}: {ours:.1f} cfs, as one pool {pooled:.1f}, SWMM {theirs:.1f}"
+        )
+
+
 if __name__ == "__main__":
     wintr20()
     hydrocad(smooth=False)
     hydrocad(smooth=True)
     seasons()
+    with tempfile.TemporaryDirectory() as scratch:
+        exported(Path(scratch))
+        reaches(Path(scratch))

@@ -174,8 +174,13 @@ def _extent(wkb: Objects, where: str, least: int) -> Floats:
 
 
 def _cells(values: Any) -> list[Cell]:
+    cells = values.tolist()
+    if values.dtype.kind in "iu" or (values.dtype.kind == "f" and not np.isnan(values).any()):
+        return list(cells)
     # Equal texts share one object, since most fields repeat a few values.
     seen: dict[str, str] = {}
+    if set(map(type, cells)) == {str}:
+        return list(map(seen.setdefault, cells, cells))
     return [
         ""
         if value is None or value != value
@@ -186,7 +191,7 @@ def _cells(values: Any) -> list[Cell]:
         else json.dumps(value.tolist())
         if isinstance(value, np.ndarray)
         else str(value)
-        for value in values.tolist()
+        for value in cells
     ]
 
 

@@ -9,12 +9,21 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import numpy as np
 import platformdirs
 
 from outfall.hydrology import bed
 
 F = TypeVar("F", bound=Callable[..., Any])
-_KERNEL_FILES = ("compiled.py", "bed.py", "routing.py", "stage_table.py", "season/transport.py")
+_KERNEL_FILES = (
+    "compiled.py",
+    "bed.py",
+    "drawdown.py",
+    "routing.py",
+    "stage_table.py",
+    "season/transport.py",
+)
+_KEPT_MB = 16
 log = logging.getLogger(__name__)
 
 
@@ -31,8 +40,15 @@ def _cache_folder() -> Path | None:
     return folder
 
 
+def _keep_memory() -> None:
+    """glibc keeps free memory up to twice the largest block that it has been given back. Without this block,
+    which is never touched, each run returns its arrays to the system and spends as long again on new pages."""
+    np.empty(_KEPT_MB * 2**20, np.uint8)
+
+
 @cache
 def _compiler() -> Callable[[Any], Any]:
+    _keep_memory()
     try:
         import numba
         from numba.extending import register_jitable

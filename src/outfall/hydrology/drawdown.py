@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from outfall.core.units import SECONDS_PER_HOUR
-from outfall.hydrology.bed import bed_step
+from outfall.hydrology.bed import Bed, bed_step
+from outfall.hydrology.compiled import compiled
 from outfall.hydrology.network import Tank
 
 _STEP_H = 0.05
@@ -22,9 +23,8 @@ class Drawdown:
     total_h: float
 
 
-def _through_bed(tank: Tank, ponded_cuft: float) -> Drawdown:
+def _through_bed(bed: Bed, ponded_cuft: float) -> tuple[float, float]:
     """From a saturated bed. Soil drains ever more slowly, so the total ends when the gravel is empty."""
-    bed = tank.bed
     ponded, surface_h = ponded_cuft / bed.area_sqft, 0.0
     soil, gravel = bed.porosity * bed.soil_depth_ft, bed.gravel_depth_ft * bed.gravel_voids
     # With no gravel, water stands in the soil until it percolates more slowly than the ground takes it.
@@ -35,15 +35,15 @@ def _through_bed(tank: Tank, ponded_cuft: float) -> Drawdown:
         keeping_up = seeped < bed.exfiltration_ft_h * _STEP_H or (drain > 0 and bed.exfiltration_ft_h == 0)
         lowest = 0.0 if bed.exfiltration_ft_h else bed.drain_level_ft * bed.gravel_voids
         if ponded <= 1e-9 and gravel <= lowest + _DRAINED_FT and keeping_up:
-            return Drawdown(surface_h, step * _STEP_H)
-    return Drawdown(math.inf if ponded > 1e-9 else surface_h, math.inf)
+            return surface_h, step * _STEP_H
+    return math.inf if ponded > 1e-9 else surface_h, math.inf
 
 
 def drawdown(tank: Tank, full_elev_ft: float) -> Drawdown:
     table = tank.table
     full_cuft = table.volume_at(full_elev_ft)
     if tank.bed.area_sqft:
-        return _through_bed(tank, full_cuft)
+        return Drawdown(*compiled(_through_bed)(Bed(*map(float, tank.bed)), full_cuft))
     layers = np.diff(np.minimum(table.volume_cuft, full_cuft))
     rates = ((table.exfiltration_cfs[1:] + table.exfiltration_cfs[:-1]) / 2)[layers > 0]
     hours = float((layers[layers > 0] / rates).sum()) / SECONDS_PER_HOUR if rates.all() else math.inf

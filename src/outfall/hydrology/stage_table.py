@@ -121,10 +121,10 @@ def exfiltration_cfs(
 
 def stage_table(levels: Floats, stored: Floats, surface: Floats, *outflows: Floats) -> StageTable:
     """`outflows` are primary, secondary and exfiltration. Routing needs each never to fall."""
-    return StageTable(
-        *(np.append(column[0], column) for column in (levels, stored, surface)),
-        *(np.append(0.0, np.maximum.accumulate(flow)) for flow in outflows),
-    )
+    columns = np.zeros((len(StageTable._fields), len(levels) + 1))
+    columns[:, 1:] = levels, stored, surface, *map(np.maximum.accumulate, outflows)
+    columns[:3, 0] = columns[:3, 1]
+    return StageTable(*columns)
 
 
 def rating_table(

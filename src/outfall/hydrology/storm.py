@@ -96,10 +96,15 @@ def _clock(network: Network, storm: Storm, runoff_ends_h: float, given: list[Flo
 
 
 def _resample(own_hours: Floats, flow_cfs: Floats, hours: Floats) -> Hydrograph:
-    passed = np.append(0.0, np.cumsum(np.diff(own_hours) * (flow_cfs[1:] + flow_cfs[:-1]) / 2))
-    volumes = np.diff(np.interp(hours, own_hours, passed)) * SECONDS_PER_HOUR
-    flowing = (hours >= own_hours[0] - 1e-5) & (hours <= own_hours[-1] + 1e-5)
-    return Hydrograph(np.interp(hours, own_hours, flow_cfs) * flowing, volumes)
+    passed = np.zeros(len(own_hours))
+    np.cumsum((own_hours[1:] - own_hours[:-1]) * (flow_cfs[1:] + flow_cfs[:-1]) / 2, out=passed[1:])
+    # Most of the clock is the month after the storm.
+    first, end = np.searchsorted(hours, (own_hours[0] - 1e-5, own_hours[-1] + 1e-5)).tolist()
+    flows, volumes = np.zeros(len(hours)), np.zeros(len(hours) - 1)
+    flows[first:end] = np.interp(hours[first:end], own_hours, flow_cfs)
+    by_then = np.interp(hours[: end + 1], own_hours, passed)
+    volumes[:end] = (by_then[1:] - by_then[:-1]) * SECONDS_PER_HOUR
+    return Hydrograph(flows, volumes)
 
 
 def _given(own_hours: Floats, flow_cfs: Floats, hours: Floats) -> Hydrograph:

@@ -71,11 +71,9 @@ class CoverEntry(Schema):
     @property
     def stated_impervious_pct(self) -> float | None:
         """None where neither the entry nor its surface says."""
-        return (
-            self.impervious_pct
-            if self.impervious_pct is not None or not self.kind
-            else self.kind.impervious_pct
-        )
+        if self.impervious_pct is not None or not self.surface:
+            return self.impervious_pct
+        return surfaces()[self.surface].impervious_pct
 
     @property
     def impervious_share(self) -> float:

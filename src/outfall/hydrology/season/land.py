@@ -20,6 +20,7 @@ _DRY_STEPS_H = ((1, 1 / 6), (4, 1 / 2), (24, 1), (72, 3), (np.inf, 12))
 # Rows of a shedding, by wet hour: cubic feet of water, and of water that carries dissolved
 # phosphorus; acres' worth of pavement wash-off; cubic feet at the pervious reference concentration.
 WATER, RUNOFF, PAVED, PERVIOUS = range(4)
+_STEADY = np.array([WATER, RUNOFF, PERVIOUS])
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +37,10 @@ class Weather:
 
     @classmethod
     def of(cls, hourly_in: Floats, parameters: SeasonParameters, refinement: int) -> "Weather":
-        wet = np.flatnonzero(hourly_in)
+        wet = np.flatnonzero(hourly_in != 0)
         rain = hourly_in[wet]
-        starts = np.diff(wet, prepend=-np.inf) - 1 >= parameters.event_gap_h
+        starts = np.ones(len(wet), bool)
+        starts[1:] = wet[1:] - wet[:-1] - 1 >= parameters.event_gap_h
         total = np.cumsum(rain)
         event_rain = np.round(total - np.maximum.accumulate(np.where(starts, total - rain, 0)), 9)
 
@@ -70,7 +72,7 @@ class Weather:
 
     def pour(self, shedding: Floats, water_cuft: Floats, mass: Floats) -> None:
         """Add a shedding to a flow, whose `mass` is by constituent and step."""
-        steady = np.einsum("rc,rh->ch", np.delete(self._profiles, PAVED, 0), np.delete(shedding, PAVED, 0))
+        steady = np.einsum("rc,rh->ch", self._profiles[_STEADY], shedding[_STEADY])
         paved = shedding[PAVED][:, None] * self.washed_h
         compiled(pour)(self.first_steps, steady, self._profiles[PAVED], paved, water_cuft, mass)
 
@@ -87,13 +89,17 @@ def _clock(wet: np.ndarray, hours: int, refinement: int) -> tuple[Floats, np.nda
 
 
 def _hourly(since_event_began: Floats, starts_event: np.ndarray) -> Floats:
-    return np.maximum(np.where(starts_event, since_event_began, np.diff(since_event_began, prepend=0.0)), 0)
+    hourly = since_event_began.copy()
+    hourly[1:] -= since_event_began[:-1] * ~starts_event[1:]
+    return np.maximum(hourly, 0)
 
 
 def _shedding(
     water_cuft: Floats, paved_ac: Floats | float = 0.0, pervious_cuft: Floats | float = 0.0
 ) -> Floats:
-    return np.array(np.broadcast_arrays(water_cuft, water_cuft, paved_ac, pervious_cuft))
+    rows = np.empty((4, len(water_cuft)))
+    rows[WATER], rows[RUNOFF], rows[PAVED], rows[PERVIOUS] = water_cuft, water_cuft, paved_ac, pervious_cuft
+    return rows
 
 
 def shed(covers: Sequence[Cover], weather: Weather) -> Iterator[tuple[Source, Floats]]:
