@@ -45,7 +45,9 @@ def test_the_samples_in_a_pack(outfall, saved):
     storms, held = storms_of(pack), nrcs_distribution("MSE4")
     assert [storms.depths_in[years] for years in (1, 2, 100, 1000)] == [1.96, 2.37, 5.45, 7.84]
     assert storms.distribution.fallen_by(held.hours) == approx(held.fallen, abs=1e-5)
-    assert "Pulaski, Virginia" in load_ordinance(pack).provisions[STORM_SETS.name][0].citation
+    shown = " ".join(outfall("ordinance", "show", pack, "--under", STORM_SETS.name).out.split())
+    assert "Pulaski, Virginia" in shown
+    assert "241 values, from 0 to 24" in shown
 
 
 @pytest.mark.parametrize(

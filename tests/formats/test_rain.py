@@ -134,6 +134,7 @@ def test_noaas_flags_become_gaps(read):
     ("text", "words"),
     [
         ("", "empty"),
+        (HPD + "C1,19960505 01:00,99999,a,\nC1,19960505 04:00,8000,A,\n", "20 in an hour"),
         ("time,rain\n1996-05-01 23:00,-1\n", "row 2"),
         ("time,rain\n1996-05-01 23:00,25\n", "units"),
         ("time,rain\n1996-05-01 23:00,1\n1996-05-01 23:00,2\n", "twice"),
@@ -145,6 +146,10 @@ def test_noaas_flags_become_gaps(read):
 def test_bad_rain(read, text, words):
     with pytest.raises(InputError, match=words):
         read(text)
+
+
+def test_a_first_line_of_endless_digits_is_no_count_of_events(read):
+    assert total(read("9" * 5000 + "\n05/01/96,22:00,05/01/96,23:00,0.25\n")) == 0.25
 
 
 def test_a_window_includes_both_days_and_needs_rain(read):

@@ -31,6 +31,7 @@ def reviewed(outfall, tmp_path, changes, remove=()):
         ({f"{COVER}.area_ac": "half"}, ["covers[1].area_ac", "'half'"]),
         ({f"{COVER}.area_ac": float("nan")}, ["covers[1].area_ac", "finite"]),
         ({f"{COVER}.area_ac": 1e300}, ["covers[1].area_ac", "too large"]),
+        ({"post.practices.pond.outlets.1.diameter_in": 1e-300}, ["diameter_in", "too small"]),
         ({f"{COVER}.area_sqft": 5}, ["area_sqft", "Keep one"]),
         ({f"{COVER}.surface": "rooof"}, ["Did you mean 'roof'"]),
         ({f"{COVER}.surface": "lawn"}, ["Add soil"]),

@@ -7,6 +7,8 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+LONGEST_SERIES = 100  # a storm's curve would fill pages
+
 
 def plain(value: Any) -> Any:
     """Decimals become strings, so that they stay exact; dates become ISO text."""
@@ -32,6 +34,8 @@ def in_words(value: Any, nested: bool = False) -> str:
     if isinstance(value, dict):
         text = ", ".join(f"{key} = {in_words(item, True)}" for key, item in value.items())
         return f"{{{text}}}" if nested else text
+    if isinstance(value, list) and len(value) > LONGEST_SERIES and all(type(item) is float for item in value):
+        return f"[{len(value)} values, from {value[0]:.10g} to {value[-1]:.10g}]"
     if isinstance(value, list):
         return f"[{', '.join(in_words(item, True) for item in value)}]"
     if isinstance(value, bool):

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -34,8 +35,14 @@ def _plain_number(value: Any) -> Any:
     return value
 
 
+def _divisible_by(value: float) -> float:
+    if value < 1 / LARGEST:
+        raise ValueError("This number is far too small. Check its units.")
+    return value
+
+
 Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_plain_number)]
-Positive = Annotated[Number, Field(gt=0)]
+Positive = Annotated[Number, Field(gt=0), AfterValidator(_divisible_by)]
 NonNegative = Annotated[Number, Field(ge=0)]
 Percent = Annotated[Number, Field(ge=0, le=100)]
 Count = Annotated[int, Field(ge=1), BeforeValidator(_plain_number)]

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from outfall.core.errors import Fault, InputError
 from outfall.core.text import read_text
+from outfall.core.units import MM_PER_INCH
 from outfall.formats.questions import plain_number, tidy
 
 LIMIT_MB = 1
-_MM_PER_INCH = 25.4
 _HOURS = {"min": 1 / 60, "hr": 1, "day": 24}
 _EXPORT = "Export the estimates again as CSV: precipitation depth, partial duration."
 Rows = list[tuple[int, list[str]]]
@@ -62,7 +62,7 @@ def _inches_per_unit(rows: Rows, where: str) -> float:
     elif "annual max" in _stated(rows, "time series").casefold():
         problem = "It holds the annual maximum series, whose frequent storms are smaller."
     elif unit := re.search(r"\((inches|millimeters|mm)\)", title):
-        return 1 if unit[1] == "inches" else 1 / _MM_PER_INCH
+        return 1 if unit[1] == "inches" else 1 / MM_PER_INCH
     else:
         problem = "Its first line does not say inches or millimeters."
     raise InputError(Fault(where, problem, _EXPORT))

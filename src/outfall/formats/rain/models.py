@@ -104,7 +104,7 @@ def read_winslamm(path: Path, lines: list[str]) -> RainRecord:
     events = [(number, line) for number, line in _data(lines) if line.strip()]
     readings.each_line(events, read)
     count = next((line.strip("\"', \t") for line in lines if line.strip()), "")
-    if count.isdecimal() and int(count) != len(events):
+    if count.isdecimal() and len(count) < 10 and int(count) != len(events):
         problem = f"The file says that it has {count} events, but has {len(events)}."
         readings.faults.append(
             Fault(str(path), problem, "It may be cut short: get it again, or correct the count.")

@@ -120,7 +120,9 @@ class Readings:
 
     def record(self) -> RainRecord:
         if len(self.stations) > 1:
-            problem = f"The file holds several stations: {', '.join(sorted(self.stations)[:5])}."
+            problem = (
+                f"The file holds several stations: {', '.join(s[:60] for s in sorted(self.stations)[:5])}."
+            )
             raise InputError(Fault(str(self.path), problem, "Keep one."))
         refuse(self.faults)
         if not self.hours:
@@ -138,6 +140,9 @@ class Readings:
         )
         wet = {ending: inches for ending, (inches, _) in self.hours.items() if inches}
         spans = [*self.spans, *self._flagged(wet, start, end), *self._silences()]
+        for ending in (ending for ending, inches in wet.items() if inches > MOST_IN_AN_HOUR):
+            problem = f"An accumulated depth comes to {wet[ending]:g} in an hour, at {ending:%Y-%m-%d %H:%M}."
+            raise InputError(Fault(str(self.path), problem, "Correct or remove it."))
         if self.lists == "every_hour":
             edges = (
                 Span("missing", start, min(self.hours) - HOUR),
