@@ -17,16 +17,34 @@ testing = sys.argv[1:2] == ["test"]
 pins = root / ("requirements-dev.txt" if testing else "requirements.txt")
 wanted = hashlib.sha256(pins.read_bytes() + (root / "pyproject.toml").read_bytes() + bytes(root)).hexdigest()
 stamp = home / f"{pins.stem}.installed"
+pip = ("pip", "install", "-q", "--disable-pip-version-check")
+
+
+def ran(*words: object) -> bool:
+    return subprocess.call([python, "-m", *map(str, words)], stdout=sys.stderr) == 0
+
+
+def install() -> bool:
+    """The tests' tools include uv, which installs the rest far sooner. It ignores pip's settings, so pip stands by."""
+    everything = ("-r", pins, "-e", root)
+    uv = ("uv", "pip", "install", "-q", "--system-certs", "--python", python)
+    return (testing and ran(*pip, "-c", pins, "uv") and ran(*uv, *everything)) or ran(*pip, *everything)
+
 
 if not (python.exists() and stamp.exists() and stamp.read_text("ascii") == wanted):
     print("Setting up Outfall's private environment. This happens once.", file=sys.stderr)
-    install = [python, "-m", "pip", "install", "-q", "--disable-pip-version-check", "-r", pins, "-e", root]
     venv.create(home, with_pip=True, symlinks=os.name != "nt")
-    if subprocess.call(install, stdout=sys.stderr):
+    if not install():
         sys.exit("Set-up failed; see pip's message above. Check the connection and run this again.")
     stamp.write_text(wanted, "ascii")
 
-command = ["pytest", "-n", "auto", *sys.argv[2:]] if testing else ["outfall", *sys.argv[1:]]
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # uv compiles nothing ahead, so each start would
+if testing:
+    # The tests fill every core themselves.
+    os.environ |= {"PYTHONWARNDEFAULTENCODING": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+command = (
+    ["pytest", "-n", "auto", "--dist", "worksteal", *sys.argv[2:]] if testing else ["outfall", *sys.argv[1:]]
+)
 try:
     sys.exit(subprocess.call([python, "-m", *command], cwd=root if testing else None))
 except KeyboardInterrupt:

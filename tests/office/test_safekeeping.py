@@ -12,6 +12,7 @@ from outfall.office import backup
 from outfall.office.database import address
 from outfall.office.database.copying import connected
 from outfall.office.folder import Folder
+from outfall.office.integrity import seal
 from outfall.office.mail.models import Message
 from outfall.office.municipality.daily_backup import back_up, back_up_if_due
 from outfall.office.records.files import store
@@ -63,7 +64,7 @@ def test_a_restored_office_is_the_same_on_either_database(archive, tmp_path, els
     assert (restored.on_postgresql, records(restored)) == (postgresql, before)
     assert restored.secret.read_text("ascii") == settings.SECRET_KEY
     run = outfall("check", "--data", restored.path, "--json")
-    assert run.json == {"ok": True, "problems": [], "ledgers_checked": True}
+    assert run.json == {"ok": True, "problems": [], "ledgers_checked": True, "seal": seal(settings.FOLDER)}
 
 
 def test_an_encrypted_backup_opens_only_with_its_key(village, tmp_path, elsewhere, outfall):

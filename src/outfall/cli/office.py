@@ -1,4 +1,4 @@
-"""The commands that run and safeguard an office."""
+"""The commands that run an office."""
 
 import tempfile
 import threading
@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from outfall.cli.options import AsJson, Exit
+from outfall.cli.options import AsJson
 from outfall.cli.output import emit, say, tell
+from outfall.cli.safekeeping import Data, backup, backup_key, check, restore
 from outfall.core.errors import Fault, InputError, refuse
 
 if TYPE_CHECKING:
     from outfall.office.folder import Folder
 
 LOOPBACK = "127.0.0.1"
-Data = Annotated[Path | None, typer.Option("--data", metavar="DIR", help="The office's data folder.")]
 Port = Annotated[int, typer.Option(min=0, max=65_535, help="The port to listen on.")]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")]
 Url = Annotated[
@@ -126,9 +126,13 @@ def serve(
         local = f"[{host}]" if ":" in host else host
         url = server.check_url(url or f"http://{local}:{listener.getsockname()[1]}")
         server.start(folder, url, running)
+        from django.conf import settings
+
         from outfall.office.people.accounts import setup_link
         from outfall.office.people.models import User
 
+        if settings.AUTHENTICATOR_REQUIRED and not url.startswith("https:"):
+            tell("Warning: passwords and records will cross the network unencrypted. Put HTTPS in front.")
         if User.objects.exists():
             _announce("The office is at", f"{url}/", no_browser, as_json)
         else:
@@ -207,90 +211,6 @@ def password(
         emit({"url": password_link(user)})
     else:
         say(f"With the office running, open this within a day: {password_link(user)}")
-
-
-def backup(
-    file: Annotated[Path, typer.Argument(help="The zip file to write.")],
-    data: Data = None,
-    as_json: AsJson = False,
-) -> None:
-    """Take a consistent copy of everything, even while the office runs."""
-    from outfall.office.backup import write_backup
-    from outfall.office.folder import Folder
-
-    folder = Folder.at(data)
-    folder.require()
-    count, encrypted = write_backup(folder, file), folder.backup_key.exists()
-    if as_json:
-        emit({"backup": file, "files": count, "encrypted": encrypted})
-    else:
-        care = "It is encrypted." if encrypted else "It is not encrypted, so keep it private."
-        say(f"Backed up the database and {count} stored files to {file}. {care}")
-
-
-def backup_key(
-    file: Annotated[Path, typer.Argument(help="Where to write the key that opens the backups.")],
-    data: Data = None,
-    as_json: AsJson = False,
-) -> None:
-    """Encrypt every backup from now on, to a new key."""
-    from outfall.office import sealing
-    from outfall.office.folder import Folder
-
-    folder = Folder.at(data)
-    folder.require()
-    sealing.new_key(folder, file)
-    if as_json:
-        emit({"key": file})
-    else:
-        say(f"Backups are now encrypted. The only key that opens them is in {file}.")
-        say(
-            "Print it, and keep copies away from this computer and from the backups. Without it they are lost."
-        )
-
-
-def restore(
-    file: Annotated[Path, typer.Argument(help="The backup.")],
-    data: Data = None,
-    as_json: AsJson = False,
-    key: Annotated[Path | None, typer.Option(metavar="FILE", help="The key of an encrypted backup.")] = None,
-) -> None:
-    """Verify a backup, then put it in place. What was there is moved aside."""
-    from outfall.office import backup as backups
-    from outfall.office.folder import Folder
-
-    folder = Folder.at(data)
-    aside = backups.restore(file, folder, key)
-    if as_json:
-        emit({"data": folder.path, "moved_aside": aside})
-    else:
-        say(
-            f"Verified and restored to {folder.path}."
-            + (f" What was there is now in {aside}." if aside else "")
-        )
-
-
-def check(data: Data = None, as_json: AsJson = False) -> None:
-    """Verify the database, every stored file, the ledgers and the audit log."""
-    from outfall.office import integrity
-    from outfall.office.folder import Folder
-
-    folder = Folder.at(data)
-    folder.require()
-    found = list(integrity.problems(folder))
-    try:
-        ledgers = integrity.ledger_problems(folder)
-    except InputError as error:
-        ledgers = [f"The ledgers cannot be read. {error}"]
-    found += ledgers or []
-    if as_json:
-        emit({"ok": not found, "problems": found, "ledgers_checked": ledgers is not None})
-    elif ledgers is None:
-        say("\n".join(found) or "The database, the stored files and the audit log are whole.")
-        say("The ledgers were not checked: the folder is from an older version. `outfall serve` upgrades it.")
-    else:
-        say("\n".join(found) or "The database, the stored files, the ledgers and the audit log are whole.")
-    raise typer.Exit(Exit.NOT_MET if found else Exit.DONE)
 
 
 COMMANDS = (demo, init, serve, worker, move, backup, backup_key, restore, check, password)

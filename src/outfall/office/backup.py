@@ -15,21 +15,25 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from outfall import __version__
-from outfall.core.errors import Fault, InputError, refuse
+from outfall.core.errors import Fault, InputError
 from outfall.core.text import flush_folder, replacing, write_text
 from outfall.office import sealing
 from outfall.office.database import address, moving
 from outfall.office.folder import DATABASE, Folder, postgresql_named
-from outfall.office.integrity import newer_migrations, problems, sha256_of, stored_files
+from outfall.office.integrity import newer_migrations, problems, sha256_of, stored_files, unusable
 from outfall.office.opening import load_models
 
-__all__ = ["MANIFEST", "newer_migrations", "problems", "restore", "suffix", "write_backup"]
+__all__ = ["MANIFEST", "Incomplete", "newer_migrations", "problems", "restore", "suffix", "write_backup"]
 
 MANIFEST = "manifest.json"
 LARGEST_MANIFEST = 200_000_000
 _MEMBER = re.compile(
     r"office\.sqlite3|secret-key|backup-key|demo|rain/[\w-]+\.json|files/[0-9a-f]{2}/[0-9a-f]{64}"
 )
+
+
+class Incomplete(InputError):
+    """The backup was written, with every record, but a stored file was missing or changed."""
 
 
 def suffix(folder: Folder) -> str:
@@ -91,19 +95,15 @@ def write_backup(folder: Folder, out: Path) -> int:
             digests = _pack(members, partial)
     # The rest is worth having even so, which is why this comes last.
     whole = {name.rpartition("/")[2] for name, digest in digests.items() if name.endswith(digest)}
-    refuse(
-        Fault(
-            str(out),
-            f"It was written, but the stored file {name} is missing or changed.",
-            "Keep the earlier backups.",
+    if lost := [name for sha256, name in stored.items() if sha256 not in whole]:
+        problem = "It was written, but the stored file {} is missing or changed."
+        raise Incomplete(
+            *(Fault(str(out), problem.format(name), "Keep the earlier backups.") for name in lost)
         )
-        for sha256, name in stored.items()
-        if sha256 not in whole
-    )
     return len(stored)
 
 
-def _unpack(source: Path, into: Path, key: Path | None) -> None:
+def _unpack(source: Path, into: Path, key: Path | None, accept_damage: bool) -> None:
     def bad(problem: str) -> InputError:
         return InputError(Fault(str(source), problem, "Nothing was replaced. Try another backup."))
 
@@ -146,8 +146,11 @@ def _unpack(source: Path, into: Path, key: Path | None) -> None:
     ):
         raise bad("It is damaged, or is not a backup of an office.") from None
     unsealed.unlink(missing_ok=True)
-    if found := list(problems(Folder(into))):
+    if found := list(unusable(Folder(into))):
         raise bad(" ".join(found))
+    if not accept_damage and (found := list(problems(Folder(into)))):
+        mend = "Nothing was replaced. Try an earlier backup, or take it as it is with --accept-damage."
+        raise InputError(Fault(str(source), " ".join(found), mend))
 
 
 def _require_stopped(folder: Folder) -> None:
@@ -177,7 +180,9 @@ def _put_in_place(unpacked: Folder, folder: Folder, aside: Path | None) -> None:
         undo.pop_all()
 
 
-def restore(source: Path, folder: Folder, key: Path | None = None) -> Path | None:
+def restore(
+    source: Path, folder: Folder, key: Path | None = None, accept_damage: bool = False
+) -> Path | None:
     """Verifies all of it first. What was in the folder is moved aside, never deleted; this gives where to."""
     occupied = folder.path.exists() and (not folder.path.is_dir() or any(folder.path.iterdir()))
     if occupied and not (folder.has_records or folder.secret.exists()):
@@ -191,7 +196,7 @@ def restore(source: Path, folder: Folder, key: Path | None = None) -> Path | Non
         folder.path.parent.mkdir(parents=True, exist_ok=True)
         unpacked = Path(mkdtemp(prefix=f".{folder.path.name}-", dir=folder.path.parent))
         try:
-            _unpack(source, unpacked, key)
+            _unpack(source, unpacked, key, accept_damage)
             _put_in_place(Folder(unpacked), folder, aside if occupied else None)
         finally:
             shutil.rmtree(unpacked, ignore_errors=True)

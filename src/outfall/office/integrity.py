@@ -1,12 +1,15 @@
 """What `outfall check` verifies."""
 
 import hashlib
+import re
 import sqlite3
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from outfall.core.errors import Fault, InputError
 from outfall.office.database import address
 from outfall.office.folder import Folder
 from outfall.office.opening import load_models
@@ -51,18 +54,32 @@ def _is_whole(folder: Folder, sha256: str) -> bool:
         return False
 
 
-def problems(folder: Folder) -> Iterator[str]:
-    """Whatever is wrong with the database, the stored files or the audit log, whichever version wrote them."""
+def unusable(folder: Folder) -> Iterator[str]:
+    """Why this version cannot open the folder at all."""
     try:
         with address.snapshot(folder) as database:
-            if not folder.on_postgresql:
-                if (verdict := database.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
-                    yield f"The database is damaged: {verdict}"
-                if orphan := database.execute("PRAGMA foreign_key_check").fetchone():
-                    yield f"Row {orphan[1]} of {orphan[0]} names a row of {orphan[2]} that is gone."
+            if (
+                not folder.on_postgresql
+                and (verdict := database.execute("PRAGMA integrity_check").fetchone()[0]) != "ok"
+            ):
+                yield f"The database is damaged: {verdict}"
             if newer_migrations(database):
                 yield "It is from a newer version of Outfall."
-                return
+    except sqlite3.DatabaseError as error:
+        yield f"The database cannot be read: {error}."
+
+
+def problems(folder: Folder) -> Iterator[str]:
+    """Whatever is wrong with the database, the stored files or the audit log, whichever version wrote them."""
+    if found := list(unusable(folder)):
+        yield from found
+        return
+    try:
+        with address.snapshot(folder) as database:
+            if not folder.on_postgresql and (
+                orphan := database.execute("PRAGMA foreign_key_check").fetchone()
+            ):
+                yield f"Row {orphan[1]} of {orphan[0]} names a row of {orphan[2]} that is gone."
             for sha256, name in stored_files(database).items():
                 if not _is_whole(folder, sha256):
                     yield f"The stored file {name} ({sha256[:12]}) is missing or changed."
@@ -70,6 +87,27 @@ def problems(folder: Folder) -> Iterator[str]:
                 yield f"The audit log has been altered, at its entry {place}."
     except sqlite3.DatabaseError as error:
         yield f"The database cannot be read: {error}."
+
+
+def seal(folder: Folder, entries: int | None = None) -> str | None:
+    """Stands for the audit log's first entries, or all of them. Kept elsewhere, it shows a log cut or rewritten."""
+    with suppress(sqlite3.DatabaseError), address.snapshot(folder) as database:
+        if entries is None:
+            entries = database.execute("SELECT count(*) FROM records_auditentry").fetchone()[0]
+        last = f"SELECT digest FROM records_auditentry ORDER BY id LIMIT 1 OFFSET {entries - 1:d}"
+        if entries and (row := database.execute(last).fetchone()):
+            return f"{entries}-{row[0][:32]}"
+    return None
+
+
+def seal_problems(folder: Folder, earlier: str) -> list[str]:
+    if not (found := re.fullmatch(r"([1-9]\d{0,15})-[0-9a-f]{32}", earlier.strip().lower(), re.ASCII)):
+        raise InputError(
+            Fault("--seal", f"'{earlier}' is not a seal.", "Copy one that `outfall check` printed.")
+        )
+    if seal(folder, int(found[1])) == found[0]:
+        return []
+    return [f"The audit log does not begin with the {int(found[1]):,} entries of that seal."]
 
 
 def ledger_problems(folder: Folder) -> list[str] | None:

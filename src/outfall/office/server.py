@@ -71,7 +71,8 @@ def migrate(folder: Folder) -> None:
     if "records_storedfile" in connection.introspection.table_names():
         folder.backups.mkdir(exist_ok=True)
         name = f"before-upgrade-{datetime.now():%Y%m%d-%H%M%S}{backup.suffix(folder)}"
-        backup.write_backup(folder, folder.backups / name)
+        with suppress(backup.Incomplete):  # an upgrade changes no stored file
+            backup.write_backup(folder, folder.backups / name)
     try:
         call_command("migrate", verbosity=0, skip_checks=True)
     except DatabaseError as error:

@@ -28,6 +28,7 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _HTTPS
 # The prefix stops the municipality's other sites from setting these cookies.
 SESSION_COOKIE_NAME = "__Host-" * _HTTPS + ("outfall_demo" if DEMO else "outfall")
 CSRF_COOKIE_NAME = "__Host-" * _HTTPS + "csrftoken"
+MESSAGE_STORAGE = "outfall.office.web.flashes.Storage"
 SESSION_ENGINE = "outfall.office.people.sessions"
 SESSION_COOKIE_AGE = 12 * 3600
 SESSION_IDLE_S = SESSION_COOKIE_AGE if DEMO else 3600
@@ -49,8 +50,6 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "django.forms",
     "axes",
-    "django_htmx",
-    "leaflet",
     *(f"outfall.office.{app}" for app in _APPS),
 ]
 MIDDLEWARE = [
@@ -86,6 +85,7 @@ TEMPLATES = [
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_HERE / "static"]
+WHITENOISE_ALLOW_ALL_ORIGINS = False
 WHITENOISE_USE_FINDERS = True  # so that there is no collecting step
 
 DATABASES = {"default": configuration(FOLDER)}

@@ -21,7 +21,7 @@ from outfall.office.records.files import forget_unfinished
 from outfall.office.records.models import Submission
 from outfall.office.web.apps import from_each_app
 
-TICK_S = 5
+TICK_S = 1
 log = logging.getLogger("django.outfall.worker")
 
 
@@ -37,7 +37,7 @@ def _tidy() -> None:
 
 
 # Each job, and the seconds between its runs.
-JOBS: dict[Callable[[], None], int] = {_remind: 600, send_due: TICK_S, back_up_if_due: 300, _tidy: 3600}
+JOBS: dict[Callable[[], None], int] = {_remind: 600, send_due: 5, back_up_if_due: 300, _tidy: 3600}
 JOBS |= {job: seconds for jobs in from_each_app("jobs", "JOBS") for job, seconds in jobs.items()}
 
 

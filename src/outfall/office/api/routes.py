@@ -27,10 +27,12 @@ from outfall.office.permits.views.overview import matching
 from outfall.office.records import files
 from outfall.office.records.audit import token_digest
 from outfall.office.web.access import SIGNED_IN, Request, declared
+from outfall.office.web.limits import TooMany
+from outfall.office.web.middleware import count_change
 
 PAGE = 100
 OFFSET: Any = Query(0, ge=0, le=10**9)  # type: ignore[type-arg]
-REFUSALS = dict.fromkeys((400, 401, 403, 404), shapes.Problems)
+REFUSALS = dict.fromkeys((400, 401, 403, 404, 413, 429), shapes.Problems)
 
 
 class Token(HttpBearer):
@@ -51,7 +53,10 @@ def _refuse(error: type[Exception], status: int, problem: str) -> None:
         faults = list(raised.faults) if isinstance(raised, InputError) else [Fault("", problem)]
         if isinstance(raised, ValidationError):
             faults = [Fault(str(found["loc"][-1]), f"{found['msg']}.") for found in raised.errors]
-        return api.create_response(request, {"errors": plain(faults)}, status=status)
+        response = api.create_response(request, {"errors": plain(faults)}, status=status)
+        if status == 401:
+            response["WWW-Authenticate"] = "Bearer"
+        return raised.marked(response) if isinstance(raised, TooMany) else response
 
     api.add_exception_handler(error, handle)
 
@@ -70,6 +75,8 @@ def for_roles(*roles: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]
         def guarded(request: Request, **parts: Any) -> Any:
             if not request.user.holds(*roles):
                 raise PermissionDenied
+            if request.method == "POST":
+                count_change(request)
             return operation(request, **parts)
 
         return declared(*roles)(guarded)

@@ -36,6 +36,8 @@ def on_sqlite(path: Path) -> dict[str, Any]:
     return {
         "ENGINE": "outfall.office.database.sqlite",
         "NAME": path,
+        # While one connection is open SQLite keeps its side files, and so can be read on a full disk.
+        "CONN_MAX_AGE": None,
         "OPTIONS": {
             # A change takes the write lock before it reads, so two people's changes never interleave.
             "transaction_mode": "IMMEDIATE",

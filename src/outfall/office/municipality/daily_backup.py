@@ -26,6 +26,8 @@ def back_up() -> BackupRun:
     try:
         if not office.backup_folder:
             folder.mkdir(exist_ok=True)  # a chosen folder that is gone may be a drive that is unplugged
+        for unfinished in folder.glob(".outfall-daily-*"):  # left by a process that was killed
+            unfinished.unlink()
         backup.write_backup(settings.FOLDER, path)
         for old in sorted(folder.glob("outfall-daily-????-??-??.zip*"))[:-KEPT]:
             old.unlink()

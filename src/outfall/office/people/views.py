@@ -30,6 +30,7 @@ from outfall.office.web.forms import form_page, posted, refusal, ticks
 def account(request: Request) -> HttpResponse:
     form = forms.Form(**posted(request))
     form.fields["name"] = forms.CharField(label="What the new token is for", max_length=100)
+    form.fields |= present_password(request, request.user)  # a token outlasts the session that makes it
 
     def save() -> str:
         token = f"outfall_{secrets.token_urlsafe(32)}"

@@ -34,6 +34,11 @@ APPLICANTS_CHANGES_AN_HOUR = 2000
 Handler = Callable[[HttpRequest], HttpResponse]
 
 
+def count_change(request: HttpRequest) -> None:
+    """Anyone can make an account, so having one does not lift every limit."""
+    take(request, Limit(f"account {request.user.pk}", APPLICANTS_CHANGES_AN_HOUR, APPLICANTS_CHANGES_AN_HOUR))
+
+
 def guard(get_response: Handler) -> Handler:
     """The outermost layer, so that it covers static files and errors too."""
 
@@ -62,10 +67,8 @@ class OfficeMiddleware:
     def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
         try:
             refuse_unstorable(request.path + unquote(request.META.get("QUERY_STRING", "")), "The address")
-            # Anyone can make an account, so having one does not lift every limit.
             if request.method == "POST" and request.user.is_authenticated and request.path != "/sign-out/":
-                most = APPLICANTS_CHANGES_AN_HOUR
-                take(request, Limit(f"account {request.user.pk}", most, most))
+                count_change(request)
         except TooMany as error:
             return error.marked(notice(request, "Please wait a while", str(error)))
         except InputError as error:

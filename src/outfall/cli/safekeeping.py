@@ -1,0 +1,118 @@
+"""The commands that back up, restore and verify an office."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from outfall.cli.options import AsJson, Exit
+from outfall.cli.output import emit, say
+from outfall.core.errors import InputError
+
+Data = Annotated[Path | None, typer.Option("--data", metavar="DIR", help="The office's data folder.")]
+
+
+def backup(
+    file: Annotated[Path, typer.Argument(help="The zip file to write.")],
+    data: Data = None,
+    as_json: AsJson = False,
+) -> None:
+    """Take a consistent copy of everything, even while the office runs."""
+    from outfall.office.backup import write_backup
+    from outfall.office.folder import Folder
+
+    folder = Folder.at(data)
+    folder.require()
+    count, encrypted = write_backup(folder, file), folder.backup_key.exists()
+    if as_json:
+        emit({"backup": file, "files": count, "encrypted": encrypted})
+    else:
+        care = "It is encrypted." if encrypted else "It is not encrypted, so keep it private."
+        say(f"Backed up the database and {count} stored files to {file}. {care}")
+
+
+def backup_key(
+    file: Annotated[Path, typer.Argument(help="Where to write the key that opens the backups.")],
+    data: Data = None,
+    as_json: AsJson = False,
+) -> None:
+    """Encrypt every backup from now on, to a new key."""
+    from outfall.office import sealing
+    from outfall.office.folder import Folder
+
+    folder = Folder.at(data)
+    folder.require()
+    sealing.new_key(folder, file)
+    if as_json:
+        emit({"key": file})
+    else:
+        say(f"Backups are now encrypted. The only key that opens them is in {file}.")
+        say(
+            "Print it, and keep copies away from this computer and from the backups. Without it they are lost."
+        )
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(help="The backup.")],
+    data: Data = None,
+    as_json: AsJson = False,
+    key: Annotated[Path | None, typer.Option(metavar="FILE", help="The key of an encrypted backup.")] = None,
+    accept_damage: Annotated[
+        bool,
+        typer.Option(
+            "--accept-damage",
+            help="Take a backup of an office that had lost a file, or whose log was altered.",
+        ),
+    ] = False,
+) -> None:
+    """Verify a backup, then put it in place. What was there is moved aside."""
+    from outfall.office import backup as backups
+    from outfall.office.folder import Folder
+
+    folder = Folder.at(data)
+    aside = backups.restore(file, folder, key, accept_damage)
+    damage = list(backups.problems(folder)) if accept_damage else []
+    if as_json:
+        emit({"data": folder.path, "moved_aside": aside, "problems": damage})
+    else:
+        say(
+            f"{'Restored' if damage else 'Verified and restored'} to {folder.path}."
+            + f" What was there is now in {aside}." * bool(aside)
+        )
+        for problem in damage:
+            say(problem)
+    raise typer.Exit(Exit.NOT_MET if damage else Exit.DONE)
+
+
+def check(
+    data: Data = None,
+    as_json: AsJson = False,
+    seal: Annotated[
+        str | None, typer.Option(help="A seal from an earlier check, which the log must still match.")
+    ] = None,
+) -> None:
+    """Verify the database, every stored file, the ledgers and the audit log."""
+    from outfall.office import integrity
+    from outfall.office.folder import Folder
+
+    folder = Folder.at(data)
+    folder.require()
+    found = [] if seal is None else integrity.seal_problems(folder, seal)
+    latest = integrity.seal(folder)  # taken first, so that every entry under it is verified
+    found += integrity.problems(folder)
+    try:
+        ledgers = integrity.ledger_problems(folder)
+    except InputError as error:
+        ledgers = [f"The ledgers cannot be read. {error}"]
+    found += ledgers or []
+    latest = None if found else latest
+    if as_json:
+        emit({"ok": not found, "problems": found, "ledgers_checked": ledgers is not None, "seal": latest})
+    elif ledgers is None:
+        say("\n".join(found) or "The database, the stored files and the audit log are whole.")
+        say("The ledgers were not checked: the folder is from an older version. `outfall serve` upgrades it.")
+    else:
+        say("\n".join(found) or "The database, the stored files, the ledgers and the audit log are whole.")
+    if latest and not as_json:
+        say(f"The log's seal is {latest}. Keep it elsewhere, and give it to a later check as --seal.")
+    raise typer.Exit(Exit.NOT_MET if found else Exit.DONE)
