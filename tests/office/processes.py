@@ -2,9 +2,11 @@
 
 import hashlib
 import json
+import os
 import re
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 
@@ -14,8 +16,9 @@ from django.conf import settings
 
 from outfall.office import backup
 from outfall.office.database import address
-from outfall.office.database.copying import reading
+from outfall.office.database.copying import connected, reading
 from outfall.office.folder import Folder
+from tests.support import ROOT
 
 
 def _words(arguments):
@@ -27,16 +30,45 @@ def command(*arguments):
 
 
 @contextmanager
-def started(*arguments, **options):
-    """The process, once it is ready, with the address that it announced as its `url`."""
+def launched(*arguments, halt_after="", within=(), **options):
+    """A process on the tests' day. `within` is a command that runs it, and see `halting` for `halt_after`."""
     serving = () if arguments[0] == "worker" else ("--no-browser", "--port", 0)
-    words = _words([arguments[0], *serving, *arguments[1:], "--json"])
-    with subprocess.Popen(words, stdout=subprocess.PIPE, encoding="utf-8", **options) as process:
+    words = [
+        *within,
+        sys.executable,
+        "-m",
+        "tests.office.halting",
+        arguments[0],
+        *serving,
+        *arguments[1:],
+        "--json",
+    ]
+    options |= {"cwd": ROOT, "env": os.environ | {"OUTFALL_TEST_HALT": halt_after}, "encoding": "utf-8"}
+    with subprocess.Popen(list(map(str, words)), stdout=subprocess.PIPE, **options) as process:
+        (watch := threading.Timer(300, process.kill)).start()  # only to end a test that has failed
         try:
-            process.url = json.loads("".join(process.stdout.readline() for _ in range(3)))["url"]
             yield process
         finally:
+            watch.cancel()
             process.kill()
+
+
+def when_ready(process):
+    """With the address that it announced as its `url`."""
+    process.url = json.loads("".join(process.stdout.readline() for _ in range(3)))["url"]
+    return process
+
+
+def kill_when_halted(process):
+    assert process.stdout.readline() == "halted\n"
+    process.kill()
+    process.wait()
+
+
+@contextmanager
+def started(*arguments, **options):
+    with launched(*arguments, **options) as process:
+        yield when_ready(process)
 
 
 @contextmanager
@@ -104,3 +136,10 @@ def copy_of_office(tmp_path, elsewhere, path=None, **kind):
     elsewhere(**kind)
     backup.restore(tmp_path / "copy.zip", folder := Folder.at(path or tmp_path / "copy"))
     return folder
+
+
+@contextmanager
+def opened(folder):
+    """This thread's models read another office's records."""
+    with connected(address.configuration(folder), "default"):
+        yield

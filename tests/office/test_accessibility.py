@@ -15,6 +15,9 @@ from tests.office.axe import faults, opened
 from tests.office.people import client_of, do, file_of, person, send
 
 
+pytestmark = pytest.mark.one_database
+
+
 @pytest.mark.parametrize("area", routes.AREAS)
 def test_every_page(village, window, area):
     everyone = person("director")

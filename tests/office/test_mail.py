@@ -1,36 +1,17 @@
 """Against a real SMTP server on loopback."""
 
-import socket
-from email import message_from_bytes, policy
-
 import pytest
-from aiosmtpd.controller import Controller
 
 from outfall.office.mail.models import Message
 from outfall.office.mail.outbox import queue, send_due
 from outfall.office.permits.reminders import queue_reminders
-from tests.office.people import client_of, do, file_of, send
-
-
-class Inbox(list):
-    async def handle_DATA(self, server, session, envelope):
-        self.append(message_from_bytes(envelope.content, policy=policy.default))
-        return "250 OK"
+from tests.office.people import client_of, do, file_of
+from tests.office.post import mail_server
 
 
 @pytest.fixture
 def smtp(village):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    controller = Controller(Inbox(), hostname="127.0.0.1", port=port)
-    server = {
-        "mail_host": "127.0.0.1",
-        "mail_port": port,
-        "mail_security": "none",
-        "mail_from": "office@demo.invalid",
-    }
-    send(client_of("administrator"), "/settings/mail/", **server)
-    return controller
+    return mail_server()
 
 
 def test_with_no_server_messages_wait_in_sight(village):
@@ -59,6 +40,21 @@ def test_a_message_is_tried_until_it_goes_and_then_never_again(smtp, on):
         "Two Bcc: lines@demo.invalid",
         None,
     )
+
+
+def test_a_server_that_stops_mid_message_gets_it_again_as_the_same_message(smtp, on):
+    smtp.handler.hangs_up = True
+    smtp.start()
+    try:
+        send_due()
+        assert (Message.objects.get().sent_at, len(smtp.handler)) == (None, 1)
+        smtp.handler.hangs_up = False
+        on("2026-10-15")
+        send_due()
+    finally:
+        smtp.stop()
+    first, second = smtp.handler
+    assert (first["Message-ID"], bool(Message.objects.get().sent_at)) == (second["Message-ID"], True)
 
 
 def test_reminders_come_once_at_each_stage_to_whoever_owes_the_duty(village, on):

@@ -15,9 +15,12 @@ from outfall.office.folder import Folder
 from outfall.office.integrity import seal
 from outfall.office.mail.models import Message
 from outfall.office.municipality.daily_backup import back_up, back_up_if_due
-from outfall.office.records.files import store
+from outfall.office.records.audit import log
+from outfall.office.records.files import path_of, store
+from outfall.office.records.models import AuditEntry
 from outfall.office.web import apps
 from tests.office.databases import ON_POSTGRESQL
+from tests.office.filling import fill_empty_tables
 from tests.office.people import client_of, send
 from tests.office.processes import command, copy_of_office, fetch, records, running
 
@@ -28,32 +31,35 @@ def archive(village, tmp_path):
     return tmp_path / "backup.zip"
 
 
-def test_init_serve_back_up_and_restore(tmp_path, elsewhere):
+def test_init_serve_back_up_and_restore(tmp_path, elsewhere, outfall):
     elsewhere()
     data, zipped = ("--data", tmp_path / "office"), tmp_path / "backup.zip"
-    assert "outfall init" in command("serve", *data).stderr
-    assert [command("init", *data).returncode for _ in range(2)] == [0, 2]
-    assert "A real office" in command("demo", *data, "--no-browser", "--port", 0).stderr
+    assert "outfall init" in outfall("serve", *data).err
+    assert (command("init", *data).returncode, outfall("init", *data).status) == (0, 2)
+    assert "A real office" in outfall("demo", *data, "--no-browser", "--port", 0).err
     with running("serve", *data) as link:
         assert "Set up this office" in fetch(link)
         assert json.loads(fetch(link.partition("setup")[0] + "healthz")) == {"status": "ok"}
-        assert command("backup", zipped, *data).returncode == 0
-        assert "is running" in command("restore", zipped, *data).stderr
-    assert command("restore", zipped, *data).returncode == 0
-    assert command("check", *data).returncode == 0
+        assert outfall("backup", zipped, *data).status == 0
+        assert "is running" in outfall("restore", zipped, *data).err
+    assert outfall("restore", zipped, *data).status == 0
+    assert outfall("check", *data).status == 0
     assert len(list(tmp_path.glob("office-before-*/secret-key"))) == 1
     assert (tmp_path / "office" / "office.sqlite3").exists() != ON_POSTGRESQL
 
 
 @pytest.mark.one_database
-def test_the_demo_starts_on_loopback_and_cannot_be_served_as_an_office(tmp_path):
+def test_the_demo_starts_on_loopback_and_cannot_be_served_as_an_office(village, tmp_path, elsewhere, outfall):
+    copy_of_office(
+        tmp_path, elsewhere, tmp_path / "demo"
+    ).demo_mark.touch()  # .ci/installs.py builds one afresh
     with running("demo", "--data", tmp_path / "demo") as url:
         assert url.startswith("http://127.0.0.1:")
         assert "Sign in as inspector" in fetch(url)
         assert "invented" in fetch(f"{url}public/")
         assert "--navy" in fetch(f"{url}static/office.css")
-    assert "This is a demo" in command("serve", "--data", tmp_path / "demo").stderr
-    assert "/password/" in command("password", "director@demo.invalid", "--data", tmp_path / "demo").stdout
+    assert "This is a demo" in outfall("serve", "--data", tmp_path / "demo").err
+    assert "/password/" in outfall("password", "director@demo.invalid", "--data", settings.FOLDER.path).out
 
 
 @pytest.mark.parametrize("postgresql", [False, pytest.param(True, marks=pytest.mark.postgresql)])
@@ -205,3 +211,41 @@ def test_the_daily_backup_runs_once_a_day_and_warns_when_it_fails(village, tmp_p
     back_up_if_due()
     assert "The backup failed" in client_of("clerk").get("/").text
     assert Message.objects.get().to == "administrator@demo.invalid"
+
+
+def test_a_seal_shows_a_log_that_was_cut_or_rewritten_with_its_chain_whole(empty, outfall):
+    def check(*more):
+        return outfall("check", "--data", settings.FOLDER.path, "--json", *more)
+
+    for action in ("One", "Two"):
+        log(None, action)
+    earlier = check().json["seal"]
+    log(None, "Three")
+    assert [check("--seal", given).status for given in (earlier, "2-abc")] == [0, 2]
+    AuditEntry.objects.exclude(action="One").delete()
+    assert (check().status, check("--seal", earlier).status) == (0, 1)
+    log(None, "Not two")
+    assert (check().status, "does not begin with the 2 entries" in check("--seal", earlier).out) == (0, True)
+
+
+@pytest.mark.one_database
+def test_one_lost_file_is_told_of_and_does_not_cost_the_rest(empty, tmp_path, outfall):
+    kept, lost = store(None, "kept.txt", b"kept"), store(None, "lost.txt", b"to be lost")
+    path_of(lost).unlink()
+    run = outfall("backup", tmp_path / "backup.zip", "--data", settings.FOLDER.path)
+    assert (run.status, "lost.txt is missing" in run.err) == (2, True)
+    restoring = ("restore", tmp_path / "backup.zip", "--data", tmp_path / "office")
+    assert ("--accept-damage" in outfall(*restoring).err, (tmp_path / "office").exists()) == (True, False)
+    run = outfall(*restoring, "--accept-damage")
+    assert (run.status, "lost.txt" in run.out) == (1, True)
+    assert Folder.at(tmp_path / "office").file(kept.sha256).read_bytes() == b"kept"
+
+
+@pytest.mark.parametrize("postgresql", [False, pytest.param(True, marks=pytest.mark.postgresql)])
+def test_a_backup_holds_every_kind_of_record(village, tmp_path, elsewhere, postgresql):
+    fill_empty_tables()
+    (settings.FOLDER.rain).mkdir(exist_ok=True)
+    (settings.FOLDER.rain / "a-year.json").write_text("{}", "ascii")
+    before = records(settings.FOLDER)
+    assert [name for name, rows in before.items() if not rows] == []
+    assert records(copy_of_office(tmp_path, elsewhere, postgresql=postgresql)) == before

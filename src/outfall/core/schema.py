@@ -1,9 +1,11 @@
 """The base of every model read from a user's file: refuses unknown keys and explains each fault."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
 from decimal import Decimal, InvalidOperation
 from functools import cache
+from itertools import count
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import (
@@ -25,6 +27,8 @@ from outfall.core.units import SQFT_PER_ACRE
 T = TypeVar("T")
 Location = tuple[int | str, ...]
 LARGEST = 10**12  # keeps sums and squares of users' numbers finite
+MOST_FAULTS = 2_000  # explaining each of a million would take minutes, and gigabytes
+_explained_so_far: ContextVar[Iterator[int] | None] = ContextVar("explained", default=None)
 
 
 def _plain_number(value: Any) -> Any:
@@ -83,7 +87,21 @@ def _explain(error: ErrorDetails) -> str:
     return f"{_shown(given)} is not allowed. {wanted}."
 
 
+def _too_many(example: str = "") -> InputError:
+    problem = f"Its faults are too many to list, over the limit of {MOST_FAULTS:,}."
+    return InputError(Fault("", problem, example or "Check that it is the right file."))
+
+
+def _errors_of(failure: ValidationError) -> list[ErrorDetails]:
+    if failure.error_count() > MOST_FAULTS:
+        raise _too_many()
+    return failure.errors()
+
+
 def _explained(location: Location, message: str) -> InitErrorDetails:
+    # A fault is explained again by each table that holds it.
+    if (so_far := _explained_so_far.get()) and next(so_far) > 5 * MOST_FAULTS:
+        raise _too_many(f"One is at {location[-1] if location else 'a table'}: {message}")
     error = PydanticCustomError("explained", "{message}", {"message": message})
     return InitErrorDetails(type=error, loc=location, input=None)
 
@@ -131,7 +149,7 @@ class Schema(BaseModel):
         try:
             record = handler(known)
         except ValidationError as failure:
-            for error in failure.errors():
+            for error in _errors_of(failure):
                 location = error["loc"]
                 if location and location[0] in typed_as:
                     location = (typed_as[location[0]],)
@@ -168,10 +186,16 @@ def _adapter(shape: Any) -> TypeAdapter[Any]:
 def validate(shape: type[T], data: Any, where: str) -> T:
     """Build `shape` from plain data, or raise every fault in it."""
     key: Any = shape
+    counting = _explained_so_far.set(count())
     try:
-        record: T = _adapter(key).validate_python(data)
-    except ValidationError as failure:
-        faults = (Fault(_place(error["loc"], data), _explain(error)) for error in failure.errors())
-        error = InputError(*faults)
+        try:
+            record: T = _adapter(key).validate_python(data)
+        except ValidationError as failure:
+            raise InputError(
+                *(Fault(_place(e["loc"], data), _explain(e)) for e in _errors_of(failure))
+            ) from None
+    except InputError as error:
         raise (error.within(where) if where else error) from None
+    finally:
+        _explained_so_far.reset(counting)
     return record

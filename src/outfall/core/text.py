@@ -68,8 +68,12 @@ def decode(data: bytes, where: str) -> str:
 def read_bytes(path: Path, limit_mb: int) -> bytes:
     try:
         with path.open("rb") as file:
-            too_large = path.stat().st_size > limit_mb * MEGABYTE
-            data = b"" if too_large else file.read(limit_mb * MEGABYTE + 1)
+            size, most = path.stat().st_size, limit_mb * MEGABYTE
+            too_large = size > most
+            # Reading sets aside all the room that it is allowed. Only a pipe, which has no size, needs that.
+            data = b"" if too_large else file.read(size + 1)
+            if len(data) > size:
+                data += file.read(most + 1 - len(data))
     except FileNotFoundError:
         raise InputError(Fault(str(path), "There is no such file.", "Check its name and folder.")) from None
     except OSError as error:

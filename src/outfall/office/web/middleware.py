@@ -31,12 +31,16 @@ _HEADERS = {
 }
 _REFUSALS = {401: "No valid token", 403: "Not allowed", 413: "Too large", 429: "Too many"}
 APPLICANTS_CHANGES_AN_HOUR = 2000
+_COUNTED_APART = {"design-live": 10_000}  # sent at each pause in typing
 Handler = Callable[[HttpRequest], HttpResponse]
 
 
 def count_change(request: HttpRequest) -> None:
     """Anyone can make an account, so having one does not lift every limit."""
-    take(request, Limit(f"account {request.user.pk}", APPLICANTS_CHANGES_AN_HOUR, APPLICANTS_CHANGES_AN_HOUR))
+    route = getattr(request.resolver_match, "url_name", "")
+    kind = route if route in _COUNTED_APART else "changes"
+    most = _COUNTED_APART.get(kind, APPLICANTS_CHANGES_AN_HOUR)
+    take(request, Limit(f"{kind} {request.user.pk}", most, most))
 
 
 def guard(get_response: Handler) -> Handler:
