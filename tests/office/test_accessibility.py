@@ -14,7 +14,6 @@ from tests.office import routes
 from tests.office.axe import faults, opened
 from tests.office.people import client_of, do, file_of, person, send
 
-
 pytestmark = pytest.mark.one_database
 
 

@@ -7,17 +7,24 @@ import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import date, timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 import requests
+from dateutil.relativedelta import relativedelta
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
 
 from outfall.office import backup
 from outfall.office.folder import DATABASE_URL, Folder
+from outfall.office.parcels.models import Parcel
 from outfall.office.records.models import AuditEntry, StoredFile
+from outfall.office.utility import jobs
+from outfall.office.utility.models import Import, Listing, Run
 from tests.office import databases
-from tests.office.people import file_of, person
+from tests.office.people import client_of, file_of, person, send
 from tests.office.processes import Visitor, copy_of_office, kill_when_halted, opened, started, until
 
 
@@ -69,6 +76,78 @@ def test_killed_mid_upload(village, tmp_path, elsewhere, outfall):
         again = applicant.post(server.url[:-1] + page, form, files=sent["sheet 3.pdf"], allow_redirects=False)
     assert (again.status_code, list(in_the_draft(folder))) == (302, ["sheet 1.pdf", "sheet 3.pdf"])
     assert outfall("check", "--data", folder.path).status == 0
+
+
+def billing_records():
+    """By the parcels' numbers, since PostgreSQL does not give again the keys of a change that failed."""
+    run = Run.objects.latest("pk")
+    return {
+        "parcels": sorted(Parcel.objects.values_list("parcel_id", "owner", "version")),
+        "listings": Listing.objects.count(),
+        "run": (run.state, run.cents, run.line_count),
+        "bills": sorted(run.bills.values_list("number", "cents")),
+    }
+
+
+def test_killed_mid_import_and_mid_run(village, tmp_path, elsewhere, outfall):
+    clerk, today = Visitor("clerk"), date(2026, 10, 14)
+    rows = "".join(f"NEW-{n},nonresidential,{4000 + 97 * n},Invented owner {n}\n" for n in range(40))
+    table = f"parcel_id,class,impervious_sqft,owner\n{rows}".encode()
+    client = client_of("clerk")
+    page = send(
+        client,
+        "/billing/imports/new/",
+        parcels=SimpleUploadedFile("new.csv", table),
+        extent="part",
+        as_of=today,
+    ).url
+    jobs.work_off()
+    last = Run.objects.latest("last_day").last_day
+    period = {
+        "first_day": last + timedelta(1),
+        "last_day": last + timedelta(1) + relativedelta(months=3, days=-1),
+    }
+    before, folder = billing_records(), copy_of_office(tmp_path, elsewhere)
+
+    def after_a_while():
+        """A process on PostgreSQL takes up work only once its heartbeat has stopped."""
+        with opened(folder):
+            for model in (Import, Run):
+                model.objects.exclude(beat_at=None).update(beat_at=timezone.now() - timedelta(hours=1))
+            return billing_records()
+
+    def reached(model, state):
+        with opened(folder):
+            return model.objects.latest("pk").state == state
+
+    data = ("--data", folder.path)
+    # The new parcels are written, and their listings are not.
+    with started("serve", *data, halt_after='INSERT INTO "parcels_parcel"') as server:
+        assert clerk.fill_in(server.url[:-1] + page).status_code == 302
+        kill_when_halted(server)
+    assert after_a_while() == before
+    # The bills are written, and the run's totals are not.
+    with started("serve", *data, halt_after="Comparing with the last run") as server:
+        until(lambda: reached(Import, "applied"))
+        page = clerk.fill_in(f"{server.url}billing/runs/new/", **period).headers["Location"]
+        kill_when_halted(server)
+    stopped = after_a_while()
+    assert (stopped["run"], bool(stopped["bills"])) == (("new", 0, 0), True)
+    assert outfall("check", *data).status == 0
+    # The run is marked as approved, and that is not committed.
+    with started("serve", *data, halt_after="Approved a run") as server, ThreadPoolExecutor(1) as aside:
+        until(lambda: reached(Run, "draft"))
+        aside.submit(clerk.fill_in, f"{server.url[:-1]}{page}approve/", held="on")
+        kill_when_halted(server)
+
+    # The same steps, where nothing went wrong.
+    send(client, f"/billing/imports/{Import.objects.latest('pk').pk}/")
+    jobs.work_off()
+    send(client, "/billing/runs/new/", **period)
+    jobs.work_off()
+    undisturbed = billing_records()
+    assert (len(undisturbed["parcels"]) - len(before["parcels"]), undisturbed["run"][0]) == (40, "draft")
+    assert (after_a_while(), outfall("check", *data).status) == (undisturbed, 0)
 
 
 # A disk of 64 MB that only the server sees, and that goes when it does.
