@@ -13,6 +13,7 @@ from outfall.core import structured
 from outfall.core.errors import InputError
 from outfall.core.text import MEGABYTE
 from outfall.formats import layers
+from outfall.formats.atlas14 import read_atlas14
 from outfall.formats.models import load_model
 from outfall.formats.rain import read_rain
 from outfall.formats.rolls.read import read_roll
@@ -63,6 +64,7 @@ CATCHMENT = {"id": "a", "to": "b", "tc_min": 6, "covers": [{"cn": 80, "area_ac":
 FAR_CELL = '<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>'
 # The file's name, how it is made and read, and the refusal.
 CASES = [
+    ("depths.csv", blank(1), read_atlas14, "limit of 1 MB"),
     ("large.toml", blank(10), site, "limit of 10 MB"),
     ("large.hcp", blank(10), load_model, "limit of 10 MB"),
     ("rain.csv", blank(200), read_rain, "limit of 200 MB"),
