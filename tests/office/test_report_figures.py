@@ -13,7 +13,7 @@ from outfall.office.guarantees.models import Movement
 from outfall.office.inspections.models import Inspection
 from outfall.office.municipality.models import Municipality
 from outfall.office.permits.case_file import files_of
-from outfall.office.permits.models import Case, Entry, Project
+from outfall.office.permits.models import Case, Document, Entry, Project
 from outfall.office.practices.models import Practice
 from outfall.office.reporting.models import LogEntry
 from outfall.office.reporting.report import AnnualReport
@@ -200,6 +200,30 @@ def test_the_villages_figures_equal_a_count_of_its_replayed_cases(village):
     assert all(expected.values())
     assert dict(zip(expected, values(2026, *expected), strict=True)) == expected
     assert names(2026, "sites") == sorted(sites)
+
+
+def test_the_villages_figures_equal_a_count_of_its_inspection_reports_and_served_letters(village):
+    reports = [r for r in Inspection.objects.all() if r.on.year == 2026 and r.entry and not r.struck_out]
+    ours = [r for r in reports if r.kind == "village"]
+    at_sites = [r for r in ours if r.case.permit != "maintenance"]
+    private = Counter(r.case.practice.private for r in ours if r.case.permit == "maintenance")
+    letters = Counter(
+        (d.case.permit, d.kind) for d in Document.objects.all() if d.entry and d.dated.year == 2026
+    )
+    expected = {
+        "site-inspections": len(at_sites),
+        "site-inspections-failed": sum(not r.passed for r in at_sites),
+        "private-inspections": private[True],
+        "public-inspections": private[False],
+        "owner-certifications": sum(r.kind == "owner" for r in reports),
+        "tss-removed": sum(Decimal(str(p.figures.get("tss_removed_lb", 0))) for p in Practice.objects.all()),
+        **{
+            f"erosion-{kind}": letters["erosion", kind]
+            for kind in ("violation_notice", "stop_work", "intent_notice", "village_work", "referred")
+        },
+    }
+    assert all(expected.values())
+    assert dict(zip(expected, values(2026, *expected), strict=True)) == expected
 
 
 @pytest.mark.parametrize("url", ["/reports/2025/", "/reports/2025/records/sites/", "/reports/2025/board/"])

@@ -112,16 +112,20 @@ def test_the_boards_summary_is_one_page_and_its_money_is_what_stands(village):
         first_day=date(2026, 12, 1), last_day=date(2026, 12, 31), cents=999, by=person("clerk")
     )
     billed = sum(run.cents for run in Run.objects.all() if run.approved_on and run.first_day.year == 2026)
-    fees = sum(p.cents for p in Payment.objects.all() if p.state == "confirmed" and p.on.year == 2026)
+    paid = [p for p in Payment.objects.all() if p.state == "confirmed" and p.on.year == 2026]
+    fees, funds = (sum(p.cents for p in paid if p.charge.kept_apart == apart) for apart in (False, True))
     money = {
         label: [cell.value * 100 for cell in cells]
         for label, cells in board.sections(AnnualReport(2026))[0].rows
     }
     assert money["To the tax roll: delinquent utility charges"] == [0, certified - 150]
-    assert (money["Utility charges in approved runs"][0], money["Permit and other fees received"][0]) == (
-        billed,
-        fees,
+    labels = (
+        "Utility charges in approved runs",
+        "Permit fees received",
+        "Fees in lieu and impact fees, kept in their own funds",
     )
+    assert [money[label][0] for label in labels] == [billed, fees, funds]
+    assert all((billed, fees, funds))
     assert len(PdfReader(io.BytesIO(fetched("/reports/2026/board/pdf/"))).pages) == 1
     seen = [
         client_of(role).get("/reports/2025/records/roll-utility/").status_code

@@ -1,14 +1,11 @@
 """Notices of arrears, a page each, set for a window envelope."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
-
-import typst
 
 from outfall.billing import money
 from outfall.billing.arrears import Terms, penalty_on
@@ -73,10 +70,4 @@ def letter(to: str, about: About, terms: Terms, dated: date, municipality: str) 
 def render(letters: Sequence[Letter], head: pdf.Block, dated: date, footer: str) -> bytes:
     day = {"year": dated.year, "month": dated.month, "day": dated.day}
     data = {"title": TITLE, "date": day, "footer": footer, "letterhead": head, "letters": list(letters)}
-    text = pdf._UNPRINTABLE.sub(lambda found: found[1] or " ", json.dumps(data))
-    options: dict[str, Any] = {"sys_inputs": {"document": text}, "font_paths": [str(pdf._FONTS)]}
-    layout = Path(__file__).with_suffix(".typ").read_bytes()
-    try:
-        return bytes(typst.compile(layout, pdf_standards=["ua-1"], ignore_system_fonts=True, **options))
-    except typst.TypstError:  # a name has a letter that the shipped fonts lack
-        return bytes(typst.compile(layout, **options))
+    return pdf.typeset(Path(__file__).with_suffix(".typ"), data)

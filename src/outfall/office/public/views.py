@@ -1,12 +1,13 @@
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 from django import forms
 from django.db import connection
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from outfall.billing.money import dollars
 from outfall.office.enforcement import reports
@@ -59,20 +60,10 @@ _PRICES = {
 }
 
 
-def _services() -> list[tuple[str, str, str]]:
-    found = []
-    for route, title, words in _SERVICES:
-        try:
-            found.append((reverse(route), title, words))
-        except NoReverseMatch:
-            continue
-    return found
-
-
 @allow(ANYONE)
 def front(request: HttpRequest) -> HttpResponse:
     return render(
-        request, "public/front.html", {"services": _services(), "fees": fees_on(municipality().today())}
+        request, "public/front.html", {"services": _SERVICES, "fees": fees_on(municipality().today())}
     )
 
 
@@ -151,7 +142,7 @@ def report_problem(request: HttpRequest) -> HttpResponse:
             )
         return reverse("problem-reported")
 
-    page = {
+    page: dict[str, Any] = {
         "title": "Report a problem",
         "button": "Send the report",
         "done": "",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from operator import attrgetter
 
-from django.db.models import F, OuterRef, Subquery, Sum
+from django.db.models import F, OuterRef, Q, Subquery, Sum
 from django.db.models.functions import Coalesce
 
 from outfall.billing.arrears import KINDS
@@ -32,7 +32,11 @@ def _money(counted: Figures) -> Iterator[Figure]:
     disputes = Dispute.objects.filter(received_on__range=during)
     yield Figure("disputes", "Bills disputed", listings.DISPUTES, disputes)
     fees = Payment.objects.filter(state="confirmed", on__range=during)
-    yield _cents("fees", "Permit and other fees received", listings.FEES, fees)
+    apart = Q(charge__in_lieu=True) | Q(charge__impact=True)
+    yield _cents("fees", "Permit fees received", listings.FEES, fees.exclude(apart))
+    yield _cents(
+        "funds", "Fees in lieu and impact fees, kept in their own funds", listings.FEES, fees.filter(apart)
+    )
     corrections = Correction.objects.filter(item=OuterRef("pk")).values("item")
     taken_off = Coalesce(Subquery(corrections.annotate(all=Sum("cents")).values("all")), 0)
     items = Item.objects.filter(certification__year=counted.year)

@@ -5,7 +5,6 @@ from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import NoReverseMatch, reverse
 from django.utils.http import content_disposition_header
 
 from outfall.office.municipality.models import municipality
@@ -76,13 +75,6 @@ def filed(request: Request, filing_id: int, part: str) -> HttpResponseBase:
     return files.download(file.name, files.path_of(file))
 
 
-def _address(route: str, key: int) -> str:
-    try:
-        return reverse(route, args=[key])
-    except NoReverseMatch:
-        return ""
-
-
 @allow(*STAFF)
 def records(request: Request, year: int, key: str) -> HttpResponse:
     report = AnnualReport(known_year(year))
@@ -91,8 +83,7 @@ def records(request: Request, year: int, key: str) -> HttpResponse:
     if key not in report.figures and not request.user.holds(*BILLING):
         raise PermissionDenied
     page = Paginator(figure.in_order(), 100).get_page(request.GET.get("page"))
-    listed = ((figure.listing.row(record), figure.worded(figure.amount_of(record))) for record in page)
-    rows = [(row, _address(row.route, row.key), amount) for row, amount in listed]
+    rows = [(figure.listing.row(record), figure.worded(figure.amount_of(record))) for record in page]
     context = {
         "figure": figure,
         "year": year,
