@@ -4,6 +4,7 @@ from pathlib import Path
 
 JSON_SUFFIXES = frozenset({".geojson", ".topojson", ".json"})
 MAP_SUFFIXES = JSON_SUFFIXES | {".gpkg", ".shp", ".gdb", ".zip"}
+SAVE_AGAIN = "Save it again as a GeoPackage, shapefile, file geodatabase, GeoJSON or TopoJSON."
 
 
 def split_name(name: str | Path) -> tuple[Path, list[str]]:

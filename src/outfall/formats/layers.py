@@ -25,16 +25,16 @@ from outfall.billing.maps.ground import Floats
 from outfall.billing.maps.shapes import BATCH, Objects, Shapes
 from outfall.core.errors import Fault, InputError, did_you_mean
 from outfall.core.text import read_text
-from outfall.formats import archives
-from outfall.formats.layer_names import JSON_SUFFIXES, MAP_SUFFIXES, split_name
+from outfall.formats import archives, json_layers
+from outfall.formats.layer_names import JSON_SUFFIXES, MAP_SUFFIXES, SAVE_AGAIN, split_name
 from outfall.formats.tables import Cell
 
 JSON_LIMIT_MB = 1_000
 MOST_FEATURES = 20_000_000
-_STARTS = {".gpkg": b"SQLite format 3", ".shp": b"\x00\x00\x27\x0a"}
+_STARTS = {".gpkg": b"SQLite format 3\x00", ".shp": b"\x00\x00\x27\x0a"}
+_DRIVERS = ("GPKG", "ESRI Shapefile", "OpenFileGDB")
 _FAILURES = (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, UnicodeError, ValueError)
 _SHAPES = ("shapes", "polygons or lines", "polygons")  # by `least`, the fewest dimensions that are read
-_SAVE_AGAIN = "Save it again as a GeoPackage, shapefile, file geodatabase, GeoJSON or TopoJSON."
 
 
 @dataclass(frozen=True)
@@ -49,53 +49,45 @@ class Layer:
 
 @dataclass(frozen=True)
 class _Source:
-    data: Path | bytes
+    data: Path | str
     name: str
     is_json: bool = False
 
 
-def _json_bytes(path: Path, where: str) -> bytes:
-    text = read_text(path, JSON_LIMIT_MB).strip()
-    if not text:
-        raise InputError(Fault(where, "The file is empty.", _SAVE_AGAIN))
-    if not text.startswith("{"):
-        raise InputError(Fault(where, "This is not GeoJSON or TopoJSON.", _SAVE_AGAIN))
-    # GDAL would fetch a coordinate system that is given as a link.
-    if re.search(r'"crs"\s*:\s*\{(?:[^{}]|\{[^{}]*\})*?"(href|url)"\s*:', text, re.IGNORECASE):
-        raise InputError(Fault(where, "Its coordinate system is a link.", "Name it instead, like EPSG:3071."))
-    return text.encode("utf-8")
-
-
-def _layers_of(path: Path, where: str, least: int) -> list[_Source]:
+def _layers_of(path: Path, where: str, least: int, scratch: Path) -> list[_Source]:
     suffix = path.suffix.lower()
-    data = _json_bytes(path, where) if suffix in JSON_SUFFIXES else path
+    data = (
+        json_layers.source(read_text(path, JSON_LIMIT_MB), where, scratch)
+        if suffix in JSON_SUFFIXES
+        else path
+    )
     if suffix in _STARTS:
         with path.open("rb") as file:
             if not (start := file.read(16)).startswith(_STARTS[suffix]):
                 problem = f"This is not a {suffix} file, or it is damaged." if start else "The file is empty."
-                raise InputError(Fault(where, problem, _SAVE_AGAIN))
+                raise InputError(Fault(where, problem, SAVE_AGAIN))
     if suffix == ".gdb" and not path.is_dir():
-        raise InputError(Fault(where, "A file geodatabase is a folder, and this is a file.", _SAVE_AGAIN))
+        raise InputError(Fault(where, "A file geodatabase is a folder, and this is a file.", SAVE_AGAIN))
     if suffix == ".shp":
         beside = {other.suffix.lower() for other in path.parent.iterdir() if other.stem == path.stem}
         if missing := [part for part in (".shx", ".dbf") if part not in beside]:
             mend = "Keep a shapefile's .shp, .shx, .dbf and .prj files together."
             raise InputError(Fault(where, f"The shapefile has no {' or '.join(missing)} file.", mend))
-    if isinstance(data, bytes) and not re.search(rb'"type"\s*:\s*"Topology"', data):
+    if isinstance(data, str) and not data.startswith(json_layers.TOPOLOGY):
         return [_Source(data, path.stem, is_json=True)]
     return [
-        _Source(data, str(name), isinstance(data, bytes))
+        _Source(data, str(name), isinstance(data, str))
         for name, kind in pyogrio.list_layers(data)
         if kind and (0 if "Point" in kind else 1 if "Line" in kind else 2) >= least
     ]
 
 
-def _in_folder(folder: Path, where: str, least: int) -> list[_Source]:
+def _in_folder(folder: Path, where: str, least: int, scratch: Path) -> list[_Source]:
     paths = sorted(
         path for path in folder.rglob("*") if path.suffix.lower() in MAP_SUFFIXES - {".zip", ".json"}
     )
     found = (path for path in paths if "__MACOSX" not in path.parts and not path.name.startswith("."))
-    return [source for path in found for source in _layers_of(path, f"{where}, {path.name}", least)]
+    return [source for path in found for source in _layers_of(path, f"{where}, {path.name}", least, scratch)]
 
 
 @contextmanager
@@ -104,24 +96,25 @@ def _sources(path: Path, least: int) -> Iterator[list[_Source]]:
         raise InputError(Fault(str(path), "There is no such file.", "Check its name and folder."))
     suffix = path.suffix.lower()
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), tempfile.TemporaryDirectory() as name:
+            scratch = Path(name)
             warnings.simplefilter("ignore")  # what matters of GDAL's warnings is found, and said, later
             if suffix == ".zip":
-                with archives.opened(path) as archive, tempfile.TemporaryDirectory() as scratch:
+                with archives.opened(path) as archive:
                     bare = any(re.fullmatch(r"a\w{8}\.gdbtable", name) for name in archive.namelist())
-                    archive.extractall(Path(scratch) / ("layers.gdb" if bare else "layers"))
-                    yield _in_folder(Path(scratch), str(path), least)
+                    archive.extractall(scratch / "unzipped" / ("layers.gdb" if bare else "layers"))
+                    yield _in_folder(scratch / "unzipped", str(path), least, scratch)
             elif suffix in MAP_SUFFIXES:
-                yield _layers_of(path, str(path), least)
+                yield _layers_of(path, str(path), least, scratch)
             elif path.is_dir():
-                yield _in_folder(path, str(path), least)
+                yield _in_folder(path, str(path), least, scratch)
             else:
                 raise InputError(
-                    Fault(str(path), "This is not a kind of map layer that is read.", _SAVE_AGAIN)
+                    Fault(str(path), "This is not a kind of map layer that is read.", SAVE_AGAIN)
                 )
     except (OSError, *_FAILURES) as error:
-        cause = re.sub(r"'?/vsimem/[^\s']*'?", "it", str(error)).split(";")[0].rstrip(". ")[:200]
-        raise InputError(Fault(str(path), f"The map cannot be read ({cause}).", _SAVE_AGAIN)) from None
+        cause = re.sub(r"'?\w+JSON:.*?\.layer'?", "it", str(error)).split(";")[0].rstrip(". ")[:200]
+        raise InputError(Fault(str(path), f"The map cannot be read ({cause}).", SAVE_AGAIN)) from None
 
 
 def _chosen(
@@ -129,7 +122,7 @@ def _chosen(
 ) -> list[_Source]:
     known = {source.name.casefold(): source for source in sources}
     if not sources:
-        raise InputError(Fault(str(path), f"It holds no layer of {_SHAPES[least]}.", _SAVE_AGAIN))
+        raise InputError(Fault(str(path), f"It holds no layer of {_SHAPES[least]}.", SAVE_AGAIN))
     for name in names:
         if name.casefold() not in known:
             choices = [source.name for source in sources]
@@ -203,11 +196,13 @@ def _read(
     least: int,
 ) -> Layer:
     options: dict[str, Any] = {"DATE_AS_STRING": "YES"} if source.is_json else {}
-    if not source.is_json or re.search(rb'"type"\s*:\s*"Topology"', bytes(source.data)):
+    if not source.is_json or str(source.data).startswith(json_layers.TOPOLOGY):
         options = {"layer": source.name}
     columns = None
     if not source.is_json:  # JSON is parsed whole each time that it is opened
         info = pyogrio.read_info(source.data, **options)
+        if info["driver"] not in _DRIVERS:
+            raise InputError(Fault(where, "It is not the kind of map that its name says.", SAVE_AGAIN))
         if info["features"] > MOST_FEATURES:
             raise InputError(Fault(where, f"It has over {MOST_FEATURES:,} features, the limit.", "Split it."))
         columns = wanted(list(info["fields"]))
