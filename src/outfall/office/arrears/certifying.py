@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import Any
 
 from django.db.models import QuerySet, Sum
 from django.db.models.functions import Coalesce
@@ -184,6 +185,10 @@ def roll_file(
     for item in with_corrections(certification.items.filter(kind=kind)):
         charge = Decimal(item.total_cents - corrected * taken_off(item)).scaleb(-2)
         accounts = ((item.account, charge),) if item.account else ()
-        about = {"parcel_id": item.parcel_number, "address": item.address, "customer_class": kind}
+        about: dict[str, Any] = {
+            "parcel_id": item.parcel_number,
+            "address": item.address,
+            "customer_class": kind,
+        }
         lines.append(Line(eru=ZERO, charge=charge, accounts=accounts, **about))
     return export(Roll(lines, (), certification.on, certification.on), layout, settings)[0]

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.db import connection
-from django.db.models import F
+from django.db.models import F, Q
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -135,7 +135,9 @@ def report_problem(request: HttpRequest) -> HttpResponse:
     def save() -> str:
         words = {name: form.cleaned_data[name] for name in ("where", "what", "contact")}
         photo = form.cleaned_data["photo"]
-        alike = Report.objects.filter(**words, closed_on=None, photo__size=photo.size if photo else None)
+        alike = Report.objects.filter(
+            Q(photo__size=photo.size) if photo else Q(photo=None), closed_on=None, **words
+        )
         if not alike.exists():  # a double click makes one report
             reports.take(
                 **words, photo=files.store(None, photo.name, files.content_of(photo)) if photo else None

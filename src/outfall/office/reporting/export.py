@@ -142,10 +142,10 @@ def _resource(model: Any, alias: str) -> dict[str, Any]:
 def _outlines(alias: str) -> Iterator[str]:
     yield '{"type": "FeatureCollection", "features": ['
     parcels = Parcel.objects.using(alias).filter(outline__isnull=False).order_by("pk")
-    for place, row in enumerate(
-        parcels.values("id", "parcel_id", "address", "retired_on", "outline").iterator(BATCH)
-    ):
-        yield f"{',' * bool(place)}\n{_json({'type': 'Feature', 'geometry': row.pop('outline'), 'properties': row})}"
+    names = ("id", "parcel_id", "address", "retired_on")
+    for place, (outline, *about) in enumerate(parcels.values_list("outline", *names).iterator(BATCH)):
+        feature = {"type": "Feature", "geometry": outline, "properties": dict(zip(names, about, strict=True))}
+        yield f"{',' * bool(place)}\n{_json(feature)}"
     yield "\n]}\n"
 
 

@@ -1,5 +1,7 @@
 """Certifying, and a certification's page and files."""
 
+from typing import Any
+
 from django import forms
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, HttpResponseBase
@@ -166,7 +168,11 @@ def correct(request: Request, item_id: int) -> HttpResponse:
         return reverse("certification", args=[item.certification_id])
 
     intro = "The certification stays as it was, with this correction beside it. Send the county the corrected file."
-    page = {"template": "arrears/certification_form.html", "certification": item.certification, "item": item}
+    page: dict[str, Any] = {
+        "template": "arrears/certification_form.html",
+        "certification": item.certification,
+        "item": item,
+    }
     return form_page(
         request, form, save, title=f"Correct the item on {item.parcel_number}", intro=intro, **page
     )

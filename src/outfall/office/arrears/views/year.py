@@ -218,7 +218,7 @@ def upload(request: Request, upload_id: int) -> HttpResponse:
         record(request.user, "Took back imported payments", found)
         return reverse("arrears-upload", args=[found.pk])
 
-    page = {
+    page: dict[str, Any] = {
         "upload": found,
         "undoable": standing.exists(),
         "template": "arrears/upload.html",

@@ -1,5 +1,7 @@
 """The logs: a list of each kind's entries, and one entry."""
 
+from typing import Any
+
 from django import forms
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, HttpResponseBase
@@ -71,7 +73,11 @@ def _entry_page(request: Request, entry: LogEntry) -> HttpResponse:
         return reverse("log", args=[entry.kind])
 
     title = f"{log.title}: {'an entry' if entry.pk else 'add an entry'}"
-    page = {"template": "reporting/entry.html", "entry": entry, "guarding": entry if entry.pk else None}
+    page: dict[str, Any] = {
+        "template": "reporting/entry.html",
+        "entry": entry,
+        "guarding": entry if entry.pk else None,
+    }
     return form_page(request, form, save, title=title, **page)
 
 
