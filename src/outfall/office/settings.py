@@ -28,6 +28,7 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _HTTPS
 # The prefix stops the municipality's other sites from setting these cookies.
 SESSION_COOKIE_NAME = "__Host-" * _HTTPS + ("outfall_demo" if DEMO else "outfall")
 CSRF_COOKIE_NAME = "__Host-" * _HTTPS + "csrftoken"
+CSRF_COOKIE_HTTPONLY = True
 MESSAGE_STORAGE = "outfall.office.web.flashes.Storage"
 SESSION_ENGINE = "outfall.office.people.sessions"
 SESSION_COOKIE_AGE = 12 * 3600
