@@ -96,6 +96,14 @@ def test_each_template_is_a_practice_that_can_be_reviewed_and_takes_its_place_in
     assert [finding.message for finding in found.findings if finding.overtopped] == []
 
 
+def test_a_practice_is_moved_to_another_datum_whole():
+    pond, basin = edited(clinic(), do=f"raise {POND}", rise="742.3").draft["post"]["practices"]
+    assert [row["elev_ft"] for row in pond["storage"]] == [837.3, 842.3, 846.3]
+    assert [outlet["invert_ft"] for outlet in pond["outlets"]] == [842.3, 844.8]
+    assert basin == clinic()["post"]["practices"][1]
+    assert edited(clinic(), do=f"raise {POND}", rise="up").draft == clinic()
+
+
 def test_what_names_a_row_follows_its_new_name_and_passes_by_one_that_is_removed():
     names = {"f.post.practices.1.id": "east", "f.borings.0.id": "TP-2", "f.discharge_points.0.id": "creek"}
     draft = edited(clinic(), **names).draft
@@ -203,6 +211,13 @@ def test_a_site_is_started_from_a_few_figures(office):
 def test_a_file_that_is_no_site_is_refused(office, content, words):
     response = send(client_of("other"), "/workbench/open/", file=SimpleUploadedFile("x.toml", content))
     assert (response.status_code, words in response.text, Design.objects.count()) == (400, True, 2)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_as_windows_saves_it_opens_like_any_other(office, encoding):
+    client, saved = client_of("other"), '[project]\r\nname = "Café"\r\n'.encode(encoding)
+    editor = Editor(client, send(client, "/workbench/open/", file=SimpleUploadedFile("Site.TOML", saved)))
+    assert editor.site == {"project": {"name": "Café"}}
 
 
 def test_alternatives_are_compared_renamed_and_deleted(office):

@@ -58,6 +58,15 @@ def test_a_model_waits_for_its_answers_and_what_was_not_read_keeps_the_review_op
     assert editor.send(do="undo").send(do="undo").site["pre"]["catchments"][0]["id"] == "field"
 
 
+def test_a_models_outfall_is_matched_with_the_sites_own(office):
+    model = SimpleUploadedFile("field.hcp", bytes(IntakeFile.objects.get().content))
+    editor = Editor.of_text((EXAMPLES / "clinic.toml").read_text("utf-8"))
+    upload(editor, "model", condition="pre", model=model)
+    answer(editor, discharges="north-ditch")
+    assert editor.site["pre"]["catchments"][0]["to"] == "north-ditch"
+    assert editor.site["discharge_points"] == [{"id": "north-ditch"}]
+
+
 @pytest.mark.outside
 @pytest.mark.one_database
 @pytest.mark.parametrize("name", ["mountain_view_excerpt.hcp", "wintr20_pond4.inp"])

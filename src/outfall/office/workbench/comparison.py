@@ -54,7 +54,9 @@ def _place(draft: Table, path: Path) -> str:
     for depth in range(1, len(path) + 1):
         slot, step = slot_at(draft, path[:depth]), path[depth - 1]
         if slot and isinstance(step, int):
-            words[-1:] = [shown(at(draft, path[:depth]).get("id")) or f"{labels.label(slot)} {step + 1}"]
+            word = labels.row_word(slot)
+            numbered = f"{labels.label(slot)} row" if word == "row" else word.capitalize()
+            words[-1:] = [shown(at(draft, path[:depth]).get("id")) or f"{numbered} {step + 1}"]
         elif slot:
             words.append(labels.label(slot))
     return ", ".join(words[1:] if path[0] == "post" and outline.part_holding(draft, path).is_node else words)
@@ -67,7 +69,9 @@ def _inputs(draft: Table) -> Iterator[tuple[str, str]]:
         if slot.kind == "answers":
             yield from ((f"{_place(draft, path)}, {name}", shown(text)) for name, text in table[key].items())
         elif not slot.models and slot.key != "id":
-            yield _place(draft, path), f"{shown(table[key])[:200]} {unit}".strip()
+            value = table[key]
+            text = f"{value:,.12g}" if type(value) in (int, float) and abs(value) < 1e12 else shown(value)
+            yield _place(draft, path), f"{text} {unit}".strip()
         elif table[key] == []:
             yield _place(draft, path), "None"
 

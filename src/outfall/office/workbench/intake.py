@@ -1,9 +1,10 @@
 """Reading an uploaded model or map layers, again and again as its questions are answered."""
 
+import copy
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 from typing import TYPE_CHECKING, TypeAlias
@@ -13,7 +14,8 @@ from django.db import transaction
 from outfall.core.errors import Fault, InputError
 from outfall.formats.models import Imported, read_model
 from outfall.formats.questions import Question
-from outfall.office.workbench.editor.shapes import Table
+from outfall.office.workbench.editor.options import NODE_LISTS, ids
+from outfall.office.workbench.editor.shapes import Table, rows_at
 from outfall.office.workbench.models import Design, Intake, IntakeFile
 from outfall.site.model import ConditionName
 
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from outfall.formats.site_maps import MeasuredCovers, MeasuredDistances
 
 Read: TypeAlias = "Imported | MeasuredCovers | MeasuredDistances"
+POINT = "discharge point: "  # starts the id of a question that is the workbench's own
 _SCRATCH = "outfall-layers-"
 # A shapefile's other parts, which are read through its .shp.
 _BESIDE = (".shx", ".dbf", ".prj", ".cpg", ".sbn", ".sbx", ".qix", ".qmd", ".qpj", ".xml")
@@ -88,9 +91,27 @@ def note_questions(intake: Intake, questions: Iterable[Question]) -> bool:
     return bool(new)
 
 
+def _points_to_match(found: Read, draft: Table) -> Iterator[Question]:
+    """Peaks are compared by the point's name, and two models seldom name a place alike."""
+    known = tuple(ids(rows_at(draft, "discharge_points")))
+    for point in found.discharge_points if known and isinstance(found, Imported) else ():
+        if point not in known:
+            text = f"The model discharges at '{point}'. Is that one of the site's discharge points?"
+            yield Question(POINT + point, "", text, known)
+
+
+def _matched(model: Imported, answers: Mapping[str, str]) -> Imported:
+    names = {point: answers.get(POINT + point) or point for point in model.discharge_points}
+    condition = copy.deepcopy(model.condition)
+    for node in (node for key in NODE_LISTS for node in condition.get(key, ())):
+        node.update({key: names[node[key]] for key in ("to", "secondary_to") if node.get(key) in names})
+    return replace(model, condition=condition, discharge_points=tuple(dict.fromkeys(names.values())))
+
+
 def begin(design: Design, intake: Intake, files: Sequence[IntakeFile]) -> None:
     """Takes the place of any upload that was waiting. What cannot be read is refused, and not kept."""
-    note_questions(intake, read(intake, files).questions)
+    found = read(intake, files)
+    note_questions(intake, [*_points_to_match(found, design.draft), *found.questions])
     with transaction.atomic():
         Intake.objects.filter(design=design).delete()
         intake.design = design
@@ -107,4 +128,5 @@ def brought_in(intake: Intake, found: Read, draft: Table) -> tuple[Table, str]:
     if isinstance(found, MeasuredDistances):
         return found.into(draft), "protective_areas"
     condition: ConditionName = "pre" if intake.condition == "pre" else "post"
+    found = _matched(found, intake.answers) if isinstance(found, Imported) else found
     return found.into(draft, condition), condition

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from outfall.office.permits.assessment import EROSION
 from outfall.office.workbench.editor import outline
@@ -28,6 +29,7 @@ class Shown:
     finding: Finding
     remarks: list[str]
     part: Part
+    leads: bool = False  # of those next to each other with one part, the last has the link
 
 
 def can_be_sized(draft: Table, part: Part) -> bool:
@@ -73,7 +75,10 @@ def findings(judged: Judged) -> tuple[list[Shown], list[Shown]]:
         for f in sorted(judged.findings, key=lambda finding: finding.status != "not_met")
     ]
     holding = [shown for shown in every if shown.finding.status in ("met", "exempt")]
-    return [shown for shown in every if shown.finding.status not in ("met", "exempt")], holding
+    left = [shown for shown in every if shown.finding.status not in ("met", "exempt")]
+    return [
+        replace(s, leads=not then or then.part != s.part) for s, then in zip_longest(left, left[1:])
+    ], holding
 
 
 def worth_sizing(judged: Judged) -> Iterator[Part]:

@@ -1,6 +1,7 @@
 """Runs the search for a practice's size on a thread. Its progress is in the database, for any process to show."""
 
 import json
+import re
 import threading
 import time
 from datetime import timedelta
@@ -13,7 +14,7 @@ from outfall.core.units import SQFT_PER_ACRE
 from outfall.office.web import clock
 from outfall.office.web.forms import refusal
 from outfall.office.workbench.editor import problems
-from outfall.office.workbench.editor.labels import in_form_words
+from outfall.office.workbench.editor.labels import in_form_words, unit
 from outfall.office.workbench.editor.shapes import Table, at, rows_at
 from outfall.office.workbench.editor.values import shown
 from outfall.office.workbench.judging import NO_PACK, Bench, log
@@ -74,6 +75,11 @@ def _search(run: SizingRun) -> search.Sizing:
     return search.size(site, rules.ordinance, run.practice, bench.rain(rules), decisions, progress)
 
 
+def _in_words(change: search.Change) -> str:
+    label = re.sub("\u201c(.*?)\u201d", lambda named: named[1].lower(), in_form_words(change.label))
+    return f"{label} ({unit(str(change.path[-1])) or 'sq ft'})"
+
+
 def _result(sizing: search.Sizing) -> dict[str, Any]:
     left = sizing.blocking or [f for f in sizing.review.findings if f.status not in ("met", "exempt")]
     return {
@@ -81,7 +87,7 @@ def _result(sizing: search.Sizing) -> dict[str, Any]:
         "before_sqft": sizing.footprint_before_sqft,
         "after_sqft": sizing.footprint_sqft,
         "changes": [
-            {"path": c.path, "label": in_form_words(c.label), "before": c.before, "after": c.after}
+            {"path": c.path, "label": _in_words(c), "before": c.before, "after": c.after}
             for c in sizing.changes
         ],
         "outcome": sizing.review.outcome,

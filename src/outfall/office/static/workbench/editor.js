@@ -157,8 +157,12 @@ function pasted(event) {
   press({ do: `paste ${place} ${cell}`, [`paste.${place}`]: text, [`paste-unit.${place}`]: unit });
 }
 
-// Enter goes down a column.
-function stepDown(event) {
+// Enter presses a field's own button, or goes down a column.
+function entered(event) {
+  if (event.key === "Enter" && event.target.dataset.button) {
+    event.preventDefault();
+    byId(event.target.dataset.button).click();
+  }
   if (event.key !== "Enter" || !event.target.matches(".as-grid input[type=text]")) return;
   byId(event.target.id.replace(/\d+(?=\.\w+$)/, (row) => Number(row) + 1))?.select();
 }
@@ -172,7 +176,7 @@ function afterSaving(event, proceed) {
 
 form.addEventListener("input", changed);
 form.addEventListener("change", changed);
-form.addEventListener("keydown", stepDown);
+form.addEventListener("keydown", entered);
 document.addEventListener("paste", pasted);
 document.addEventListener("submit", (event) => {
   const { target, submitter } = event;

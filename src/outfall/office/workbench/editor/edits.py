@@ -6,10 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from outfall.core.errors import InputError
+from outfall.core.schema import LARGEST
+from outfall.formats.questions import tidy
 from outfall.office.workbench.editor import labels, pasting, starters, values
 from outfall.office.workbench.editor.options import NODE_LISTS, ids, receivers
 from outfall.office.workbench.editor.outline import CONDITIONS
 from outfall.office.workbench.editor.shapes import (
+    ROOT,
     Path,
     Slot,
     Table,
@@ -25,6 +28,7 @@ from outfall.office.workbench.editor.shapes import (
 from outfall.office.workbench.editor.values import shown
 
 FIELD, UNIT, PASTED, PASTED_UNIT = "f.", "u.", "paste.", "paste-unit."
+_LEVELS = ("elev_ft", "invert_ft", "outlet_invert_ft", "start_elev_ft", "emergency_spillway_ft")
 Posted = Mapping[str, Sequence[str]]
 
 
@@ -223,6 +227,23 @@ def _paste(edit: Edit, slot: Slot, path: Path, how: str, posted: Posted) -> None
     edit.what, edit.note, edit.focus = "pasting rows", f"Rows pasted: {len(pasted)}.", path
 
 
+def levels(draft: Table, path: Path) -> Iterator[tuple[Table, str]]:
+    """The elevations of what is built, in the row at `path`."""
+    for _, slot, table in values_in(at(draft, path), slot_at(draft, path) or ROOT):
+        if slot.key in _LEVELS and type(table[slot.key]) in (int, float) and abs(table[slot.key]) < LARGEST:
+            yield table, slot.key
+
+
+def _raise(edit: Edit, path: Path, typed: str) -> None:
+    rise = values.number(typed.strip())
+    if isinstance(rise, str) or abs(rise) > LARGEST:
+        edit.note = "Nothing was moved. Give the feet as a number, like 742.5 or -2."
+        return
+    for table, key in list(levels(edit.draft, path)):
+        table[key] = tidy(table[key] + rise)
+    edit.what, edit.note = "moving its levels", f"{'Raised' if rise > 0 else 'Lowered'} by {abs(rise):g} ft."
+
+
 def _press(edit: Edit, button: str, posted: Posted) -> None:
     verb, name, argument = [*button.split(" ", 2), "", ""][:3]
     path = path_of(name)
@@ -232,6 +253,8 @@ def _press(edit: Edit, button: str, posted: Posted) -> None:
     if verb == "drop" and isinstance(table := at(edit.draft, path), dict) and argument in table:
         del table[argument]
         edit.what, edit.focus = f"removing \u201c{argument[:40]}\u201d", path
+    elif verb == "raise" and is_row:
+        _raise(edit, path, _last(posted, "rise"))
     elif is_row:
         _change_row(edit, slot, path, verb)
     elif verb == "add":

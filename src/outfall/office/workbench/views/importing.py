@@ -110,6 +110,9 @@ def _question_field(question: dict[str, Any], answer: str) -> forms.Field:
     }
     if not question["choices"]:
         return forms.CharField(max_length=200, widget=forms.TextInput({"class": "short"}), **shared)
+    if question["id"].startswith(intake.POINT):
+        points = [(point, f"Yes: {point}") for point in question["choices"]]
+        return forms.ChoiceField(choices=[("", "No, it is another place"), *points], **shared)
     covers = {option.value: option.label for option in options.covers()}
     choices = [(choice, covers.get(choice) or labels.words(choice)) for choice in question["choices"]]
     return forms.ChoiceField(choices=[("", "Not answered"), *choices], **shared)
