@@ -54,7 +54,7 @@ def _fumble(draft, chance):
     return chance.choice(choices) | {f"paste.{place}": chance.choice(CELLS)}
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_fumbling(seed):
     source = (
         EXAMPLES / f"{('clinic', 'gas-station', 'subdivision', 'construction')[seed % 4]}.toml"

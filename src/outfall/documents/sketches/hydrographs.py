@@ -39,7 +39,7 @@ def hydrograph(title: str, flows: Sequence[Flow]) -> str:
         parts.append(svg.text(LEFT - 4, y(flow_cfs) + 4, f"{flow_cfs:g}", "end", fill=svg.SOFT, font_size=11))
     parts += [
         svg.text(x(hour), y.start + 14, f"{hour:g} h", "middle", fill=svg.SOFT, font_size=11)
-        for hour in x.ticks(4)
+        for hour in x.ticks(5)
     ]
     for index, (flow, peak) in reversed(list(enumerate(zip(flows, peaks, strict=True)))):
         style = svg.COLOURS[index % len(svg.COLOURS)], svg.DASHES[index % len(svg.DASHES)], 1.8

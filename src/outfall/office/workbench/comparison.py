@@ -50,7 +50,7 @@ def as_submitted(design: Design) -> list[Design]:
 
 def _place(draft: Table, path: Path) -> str:
     """A row is known by its name where it has one, so that reordering is no difference."""
-    words = []
+    words: list[str] = []
     for depth in range(1, len(path) + 1):
         slot, step = slot_at(draft, path[:depth]), path[depth - 1]
         if slot and isinstance(step, int):

@@ -128,7 +128,7 @@ class Bench:
 
     @property
     def rules(self) -> Rules | None:
-        return self.ordinance and self.ordinance.on(self.day)
+        return self.ordinance.on(self.day) if self.ordinance else None
 
     def rain(self, rules: Rules) -> RainRecord | None:
         if alone():

@@ -10,6 +10,7 @@ from outfall.office.workbench.editor.form import Form
 from outfall.office.workbench.editor.options import Options, ids
 from outfall.office.workbench.editor.outline import Part
 from outfall.office.workbench.editor.shapes import Table, at, rows_at, slots
+from outfall.office.workbench.editor.site_text import is_as_in
 from outfall.office.workbench.editor.values import shown
 from outfall.office.workbench.judging import Bench, Judged, alone
 from outfall.plan_review import wording
@@ -31,9 +32,12 @@ def _condition(draft: Table, part: Part) -> dict[str, Any]:
     for node in outline.nodes(draft, str(part.path[0])):
         entry = at(draft, node.path)
         acres, to = starters.covered_sqft(entry) / SQFT_PER_ACRE, shown(entry.get("to"))
-        nodes.append({"part": node, "acres": acres, "to": to, "last": to in points})
+        nodes.append({"part": node, "acres": acres, "to": to})
+    # A new practice is offered what now goes straight to the first point that is reached.
+    first = next((node["to"] for node in nodes if node["to"] in points), None)
     return {
         "nodes": nodes,
+        "first_point": first,
         "acres": sum(node["acres"] for node in nodes),
         "templates": [(kind, labels.words(kind), use) for kind, use in starters.PRACTICES.items()],
         "reaches": [(kind, labels.words(kind)) for kind in slots(Condition)["reaches"].models],
@@ -49,7 +53,7 @@ def _results(judged: Judged, part: Part) -> dict[str, Any]:
     if review := judged.review:
         storms = figures.storms_of(review.plan)
         context["figures"], context["more_figures"] = figures.of_the_review(review.plan, storms, part)
-        context["unsettled"], context["holding"] = results.findings(judged)
+        context["foremost"], context["holding"] = results.findings(judged, part)
         context |= {
             "node": node_results.of_node(review.plan, storms, part),
             "outcome": wording.OUTCOMES[review.outcome],
@@ -73,6 +77,7 @@ def context(bench: Bench, part: Part) -> dict[str, Any]:
         "record": Form(options, judged.problems).of(part),
         "sizable": results.can_be_sized(bench.draft, part),
         "has_levels": part.is_node and any(edits.levels(bench.draft, part.path)),
+        "differs_from_file": bool(design.path) and not is_as_in(bench.draft, design.source),
         "may_undo": False in steps,
         "may_redo": True in steps,
         **_outline(judged, part),

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import zip_longest
 
 from outfall.office.permits.assessment import EROSION
@@ -21,15 +21,20 @@ _SECTIONS = {
     "fueling": "fueling",
     **dict.fromkeys(EROSION, "construction"),
 }
-_SIZED = ("peak_discharge", "tss", "phosphorus", "infiltration", "practice_design")
+_SEASONAL = ("tss", "phosphorus", "infiltration")
+_SIZED = ("peak_discharge", *_SEASONAL, "practice_design")
+_HOLDS = ("met", "exempt")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Shown:
+    """Of findings in a row that have one part, or one mend, only the last has the link or says what to do."""
+
     finding: Finding
     remarks: list[str]
     part: Part
-    leads: bool = False  # of those next to each other with one part, the last has the link
+    leads: bool = False
+    to_do: str = ""
 
 
 def can_be_sized(draft: Table, part: Part) -> bool:
@@ -65,20 +70,30 @@ def _practices(draft: Table) -> dict[str, Part]:
     return {part.title: part for part in outline.nodes(draft, "post") if part.path[1] == "practices"}
 
 
-def findings(judged: Judged) -> tuple[list[Shown], list[Shown]]:
-    """Those that are open, the failures first, and those that hold."""
+def _stays_in_view(shown: Shown, current: Part) -> bool:
+    """A figure that holds is still the one being worked on, if it is the open part's."""
+    if current.path[:1] == ("post",):
+        return shown.finding.standard in _SEASONAL and shown.finding.value is not None
+    return shown.part == current and not current.is_condition
+
+
+def findings(judged: Judged, current: Part) -> tuple[list[Shown], list[Shown]]:
+    """Those to show first, led by the failures, and the rest."""
     practices = _practices(judged.draft)
     every = [
-        Shown(
-            f, [in_form_words(remark) for remark in wording.remarks(f)], _part_for(f, judged.draft, practices)
-        )
+        Shown(f, [in_form_words(r) for r in wording.remarks(f)], _part_for(f, judged.draft, practices))
         for f in sorted(judged.findings, key=lambda finding: finding.status != "not_met")
     ]
-    holding = [shown for shown in every if shown.finding.status in ("met", "exempt")]
-    left = [shown for shown in every if shown.finding.status not in ("met", "exempt")]
-    return [
-        replace(s, leads=not then or then.part != s.part) for s, then in zip_longest(left, left[1:])
-    ], holding
+    left = [shown for shown in every if shown.finding.status not in _HOLDS]
+    for shown, then in zip_longest(left, left[1:]):
+        shown.leads = not then or then.part != shown.part
+        if shown.finding.status == "missing_data" and (
+            shown.leads or then.finding.mend != shown.finding.mend
+        ):
+            shown.to_do = in_form_words(shown.finding.mend or shown.finding.message)
+    holding = [shown for shown in every if shown.finding.status in _HOLDS]
+    first = left + [shown for shown in holding if _stays_in_view(shown, current)]
+    return first, [shown for shown in holding if not _stays_in_view(shown, current)]
 
 
 def worth_sizing(judged: Judged) -> Iterator[Part]:

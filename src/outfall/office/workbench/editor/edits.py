@@ -4,6 +4,7 @@ import copy
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from outfall.core.errors import InputError
 from outfall.core.schema import LARGEST
@@ -53,7 +54,8 @@ def _last(posted: Posted, name: str) -> str:
 
 def _references(draft: Table, path: Path, name: str) -> Iterator[tuple[Table, str]]:
     """The fields that name the row at `path`, unless another row has that name too."""
-    rows, keys = path[:-1], ("to", "secondary_to")
+    rows = path[:-1]
+    keys: tuple[str, ...] = ("to", "secondary_to")
     if rows[-1] == "outlets":
         rivals, scopes, keys = [rows], [rows], ("to",)
     elif rows == ("discharge_points",):
@@ -116,6 +118,7 @@ def _set(edit: Edit, place: str, posted: Posted) -> None:
     old = table.get(key)
     sent = posted.get(FIELD + place, [shown(old)])
     typed = "\n".join(filter(None, sent)) if slot.kind == "names" else (sent or [""])[-1]
+    new: Any
     if slot.kind == "rows":
         if old or not slot.may_state_none:
             return

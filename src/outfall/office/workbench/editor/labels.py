@@ -264,7 +264,7 @@ GROUPS = {
     "VNotch": {"": f"{_OUTLET} angle_deg"},
     "Culvert": {"": f"{_OUTLET} diameter_in length_ft outlet_invert_ft"},
     "Boring": {"": "id surface_elev_ft groundwater_elev_ft bedrock_elev_ft measured_rate_in_h horizons"},
-    "Water": {"": "id kind impervious_from_edge_ft disturbed cover_pct"},
+    "Water": {"": "id kind impervious_from_edge_ft impervious_from_ohwm_ft disturbed cover_pct"},
     "WorkArea": {"": "id slope_pct slope_length_ft texture k_factor stabilized schedule"},
     "Construction": {"": "r_factor areas traps basins practices"},
 }

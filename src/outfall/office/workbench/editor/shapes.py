@@ -196,7 +196,7 @@ def misshapen(draft: Table) -> Iterator[Path]:
         if slot.kind not in _CONTAINERS:
             right = not isinstance(value, list | dict)
         elif right := isinstance(value, _CONTAINERS[slot.kind]):
-            items = () if slot.kind == "table" else value.values() if isinstance(value, dict) else value
+            items: Any = () if slot.kind == "table" else value.values() if isinstance(value, dict) else value
             rows = slot.kind == "rows"
             right = all(isinstance(i, dict) if rows else not isinstance(i, list | dict) for i in items)
         if not right:

@@ -140,6 +140,10 @@ def _same(one: Table, other: Table) -> bool:
     return json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)
 
 
+def is_as_in(draft: Table, source: str) -> bool:
+    return bool(source.strip()) and _same(draft_of(source, ""), draft)
+
+
 def text_of(draft: Table, source: str = "", as_json: bool | None = None) -> str:
     """`source` is the file that the draft began as. By default the answer is in its language."""
     as_json = structured.is_json(source) if as_json is None else as_json

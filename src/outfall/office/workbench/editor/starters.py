@@ -30,7 +30,8 @@ PRACTICES = {
 
 def usual_area_unit(draft: Table, slot: Slot, path: Path) -> str:
     """That of the row above; else acres for land and square feet for structures."""
-    above = at(draft, (*path[:-2], row - 1)) if isinstance(row := path[-2], int) and row else None
+    index = path[-2]
+    above = at(draft, (*path[:-2], index - 1)) if isinstance(index, int) and index else None
     if above and slot.key_in(above) in above:
         return slot.key_in(above).rpartition("_")[2]
     structure = slot.key in ("surface_sqft", "added_impervious_sqft", "prior_added_impervious_sqft")

@@ -1,5 +1,7 @@
 """What can be taken away: the site file, the report, hydrographs, and a model for SWMM."""
 
+from typing import Any
+
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils.text import slugify
@@ -24,7 +26,11 @@ from outfall.site.model import ConditionName
 def exchange(request: Request, design_id: int) -> HttpResponse:
     design = designs.own(request.user, design_id)
     review = Bench(design).judge().review
-    context = {"design": design, "review": review, "waiting": Intake.objects.filter(design=design).exists()}
+    context: dict[str, Any] = {
+        "design": design,
+        "review": review,
+        "waiting": Intake.objects.filter(design=design).exists(),
+    }
     if review:
         context["storms"] = list(figures.storms_of(review.plan))
         context["conditions"] = [(name, PARTS[name]) for name in reversed(review.plan.site.conditions)]
