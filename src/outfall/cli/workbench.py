@@ -68,6 +68,8 @@ def workbench(
         elif site.suffix.lower() in MODELS:
             page = reverse("design-intake", args=[site_files.open_model(site, name).pk])
         else:
+            if not site.exists():
+                tell(f"There is no {site} yet. Saving will make it.")
             page = reverse("design", args=[site_files.open_site(site).pk])
         address = views.entrance(page)
         if as_json:

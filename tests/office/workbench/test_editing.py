@@ -14,6 +14,7 @@ from tests.office.people import client_of, send
 from tests.office.workbench.editing import Editor
 from tests.support import EXAMPLES
 
+pytestmark = pytest.mark.one_database
 POND, COVERS = "post.practices.0", "post.catchments.0.covers"
 
 

@@ -128,6 +128,7 @@ def test_every_field_of_the_site_file_can_be_typed_in_and_comes_back(office):
     }
     assert typed_in == plain_fields
     assert len(plain_fields) > 250
+    assert expected.pop("post") == {}  # it has the same model as pre, and only its buttons were looked for
     assert editor.site == expected
     assert json.loads(editor.download("json")) == plain(expected)
     again = Editor.of_text(editor.download("toml").decode())

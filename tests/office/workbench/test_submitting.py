@@ -3,6 +3,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from outfall.office.demo.story import Story
 from outfall.office.permits.actions import perform
 from outfall.office.permits.assessment import assess
 from outfall.office.permits.case_file import CaseFile
@@ -73,6 +74,24 @@ def test_an_alternative_is_sent_as_a_revision_with_answers_to_the_comments(sent)
     file = stormwater()
     assert [assess(file, plan).outcome for plan in case.plans.all()] == ["does_not_comply", "complies"]
     assert (file.plan.note, case.comments.get().answers[0]["text"]) == ("A larger pond.", "Enlarged.")
+
+
+def test_a_draft_is_submitted_and_once_it_is_approved_a_design_is_a_proposed_change(office):
+    editor = Editor.of("Larger pond")
+    project = send(editor.client, "/projects/new/", **ANSWERS).url
+    editor.client.post(f"{project}apply/stormwater/")
+    submit(editor, f"?project={Project.objects.get().pk}", to="stormwater", agree=True)
+    case = stormwater().case
+    story = Story(case, {role: person(role) for role in ("clerk", "reviewer", "director")})
+    story.do(0, "clerk", "pay", charge=case.charges.get().pk, amount=550, receipt="R-1")
+    story.complete(0).approve(0).do(0, "director", "issue")
+    editor.open(POND).send({".outlets.0.diameter_in": "2.5"})
+    assert submit(editor, to="stormwater").status_code == 400
+    submit(editor, to="stormwater", note="A smaller orifice.")
+    assert [(plan.kind, plan.note) for plan in case.plans.all()] == [
+        ("plan", ""),
+        ("amendment", "A smaller orifice."),
+    ]
 
 
 def test_a_reviewer_tries_a_change_on_a_copy(sent):

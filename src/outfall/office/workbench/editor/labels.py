@@ -330,13 +330,13 @@ _PHRASES = {
     "Add a boring under [[borings]], and name it in the practice's `boring`": (
         "Add a soil boring, and choose it in the practice"
     ),
-    "Under [construction.practices] answer": "Under Required practices, answer",
     'Add one, like county = "Dane",': "Choose one,",
     'Add to = "secondary" to one': "Make one drain to Secondary",
     "Check each `to`": "Check what drains where",
     "or disturbed = false": "or state that it is not disturbed",
     "Run `outfall review` to see": "The findings show",
 }
+_ANSWER_EACH = "Answer each of the required practices, or say why it does not apply"
 _BY_KEY = {
     key: label(slot) for slot in every_slot() for key in (slot.key, slot.acres_key) if key and "_" in key
 }
@@ -344,6 +344,7 @@ _BY_KEY = {
 
 def in_form_words(message: str) -> str:
     """A message with its keys put as the labels of their fields. Names in quotes are left alone."""
+    message = re.sub(r"Under \[construction\.practices\] answer: [^.]*", _ANSWER_EACH, message)
     for phrase, instead in _PHRASES.items():
         message = message.replace(phrase, instead)
     message = re.sub(r"\[\[?(\w+)[\w.]*\]\]?", lambda m: LABELS.get(m[1], m[0]).partition("|")[0], message)
