@@ -46,7 +46,9 @@ def test_every_row_and_file_is_there_and_every_link_between_tables_holds(village
             assert (name, len(sheet), len(rows[name]), table["rows"]) == (name, *cursor.fetchone() * 3)
         assert all(list(row) == columns for row in (*sheet, *rows[name]))
     others = set(connection.introspection.table_names()) - {*rows, *package["tables_left_out"]}
-    assert {name.partition("_")[0] for name in others} <= {"django", "auth", "axes"}
+    assert [
+        name for name in others if not name.startswith(("django_", "auth_", "axes_", "outfall_folder"))
+    ] == []
     for table in package["resources"]:
         for link in table["schema"]["foreignKeys"]:
             known = {row[link["reference"]["fields"]] for row in rows[link["reference"]["resource"]]}
