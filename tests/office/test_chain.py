@@ -1,0 +1,237 @@
+"""From a permit to its bill, and from a practice to its credit."""
+
+from datetime import date
+
+import pytest
+
+from outfall.office.parcels.models import Addition, Parcel
+from outfall.office.permits.models import Case, Entry, Project
+from outfall.office.utility import proposals
+from outfall.office.utility.models import Adjustment, BuildingPermit, Determination, Proposal
+from tests.office.billing import (
+    PARCELS,
+    at,
+    billed,
+    cents,
+    drafted,
+    file,
+    found_town,
+    imported,
+    layer,
+    post,
+    refused,
+    seen,
+    upload,
+)
+from tests.office.people import client_of
+
+HEADINGS = "Permit,Parcel,Description,Added impervious,Issued,Occupancy date,Final inspection,Status\n"
+
+
+@pytest.fixture
+def town(empty):
+    found_town()
+    imported(as_of="2026-01-01")
+
+
+def permits(*rows, headings=HEADINGS):
+    return upload("building_permits", headings + "\n".join(rows), "clerk")
+
+
+def proposed():
+    found = Proposal.objects.order_by("pk").values_list("state", "start", "impervious_sqft")
+    return [(state, start and str(start), area) for state, start, area in found]
+
+
+def one_click(proposal):
+    return post(f"/billing/changes/{proposal.pk}/approve/", "director", version=proposal.version)
+
+
+def project(number, added, *entries):
+    made = Project.objects.create(
+        name="Works", parcel_number=number, facts={"added_impervious_sqft": added, "land_use": "commercial"}
+    )
+    case = Case.objects.create(
+        project=made, permit="stormwater", number=f"SW-{made.pk}", settled=len(entries) > 2
+    )
+    for place, (day, kind) in enumerate(map(str.split, entries), 1):
+        Entry.objects.create(case=case, number=place, place=place, kind=kind, date=day)
+    proposals.sweep()
+    return case
+
+
+CLOSED = ("2026-01-05 received", "2026-08-01 as_built_received", "2026-08-20 final_inspection_passed")
+
+
+def test_a_house_is_billed_from_its_occupancy_and_not_before(town):
+    permits("B1,01-4,New duplex,2400,2026-02-02,,,")
+    assert proposed() == [("waiting", None, None)]
+    permits("B1,01-4,New duplex,2400,2026-02-02,2026-08-16,2026-08-01,")
+    assert "0.0 to 1.5 ERU $0.00 to $15.00 a period" in seen("/billing/changes/")
+    one_click(Proposal.objects.get())
+    assert [cents(drafted(quarter))["01-4"] for quarter in (2, 3, 4)] == [0, 750, 1500]  # 46 of 92 days
+    imported(PARCELS.replace("undeveloped,", "duplex,2"))
+    proposals.sweep()
+    assert (cents(drafted(3))["01-4"], Proposal.objects.get().state) == (750, "approved")
+
+
+@pytest.mark.parametrize(
+    ("percent", "expected"), [(50, ("open", "2026-09-01", None)), (49, ("waiting", None, None))]
+)
+def test_work_that_is_half_done_and_stands_three_months_is_developed(town, percent, expected):
+    permits(
+        f"B1,01-4,New house,2026-01-05,2026-06-01,{percent}",
+        headings="Permit,Parcel,Work,Issued,Work halted,% complete\n",
+    )
+    assert proposed() == [expected]
+
+
+def test_additions_add_up_whichever_is_approved_first_and_feed_the_running_total(town):
+    billed(2)
+    permits(
+        "B1,01-3,Dock,3221,2026-04-01,,,",
+        "B2,01-3,Lot,6442,2026-07-01,,,",
+        "B3,01-3,Shed,999,2026-07-01,,,Void",
+    )
+    assert Parcel.objects.get(parcel_id="01-3").added_sqft(date(2020, 3, 31), date(2026, 12, 31)) == 9663
+    earlier, later = Proposal.objects.filter(state="open").order_by("start")
+    one_click(later)
+    page = one_click(earlier)  # its row is out of date
+    assert (page, Determination.objects.count()) == (f"/billing/changes/{earlier.pk}/", 1)
+    assert "Should be" in seen(page, "director")
+    one_click(Proposal.objects.get(pk=earlier.pk))
+    assert (cents(drafted(3))["01-3"], Adjustment.objects.get().cents) == (13_000, 1000)
+    permits("B1,01-3,Dock,3221,2026-04-01,,,Cancelled")
+    assert "the determination made from it stands" in seen("/billing/changes/")
+    assert Parcel.objects.get(parcel_id="01-3").added_sqft(date(2020, 3, 31), date(2026, 12, 31)) == 6442
+
+
+def test_one_building_with_two_permits_is_one_change(town):
+    project("01-3", 32_210, *CLOSED)
+    permits("B1,01-3,Warehouse,30000,2026-02-02,2026-08-10,,")
+    assert [one for one in proposed() if one[0] != "no_change"] == [("open", "2026-08-10", 64_420)]
+    assert not Addition.objects.exists()
+    post(
+        f"/billing/permits/{BuildingPermit.objects.get().pk}/",
+        number="B1",
+        parcel="01-3",
+        added_sqft=300,
+        issued="2026-02-02",
+        project="none",
+    )
+    proposals.sweep()
+    assert sorted(proposed()) == [("open", "2026-02-02", 32_510), ("open", "2026-08-01", 64_420)]
+
+
+def test_a_permit_closed_with_no_change_in_billing_is_flagged(town):
+    project("01-1", 25_000, *CLOSED)
+    permits("B1,01-3,Addition,,2026-02-02,,2026-06-01,", "B2,77-7,New house,,2026-02-02,2026-06-01,,")
+    text = seen("/billing/changes/")
+    for words in (
+        "closed, and the bill has not changed",
+        "does not say how much",
+        "No parcel has the number '77-7'",
+    ):
+        assert words in text
+    house, shop, lost = (f"/billing/changes/{proposal.pk}/" for proposal in Proposal.objects.order_by("pk"))
+    post(f"{house}dismiss/", reasons="It is a long driveway.")
+    assert "Give an area" in refused(shop, "director", start="2026-06-01")
+    post(lost, "clerk", parcel="01-4", use="single_family", start="2026-06-01")
+    assert not Determination.objects.exists()
+    post(lost, "director", parcel="01-4", use="single_family", start="2026-06-01")
+    proposals.sweep()
+    assert ([state for state, *_ in proposed()], cents(drafted(3))["01-4"]) == (
+        ["dismissed", "flagged", "approved"],
+        1000,
+    )
+
+
+def test_a_withdrawn_case_proposes_nothing(town):
+    case = project("01-4", 32_210, *CLOSED[:2])
+    assert proposed() == [("open", "2026-08-01", 32_210)]
+    Entry.objects.create(case=case, number=9, place=9, kind="withdrawn", date="2026-09-01")
+    proposals.sweep()
+    assert proposed() == [("no_change", None, None)]
+
+
+def test_an_area_that_the_assessor_has_caught_up_with_is_not_added_twice(town, on):
+    on("2026-01-02")
+    billed(1)
+    on("2026-10-14")
+    imported(PARCELS.replace("32210", "35500"))
+    permits("B1,01-3,Dock,3221,2026-02-02,,,")
+    assert proposed() == [("open", "2026-02-02", 35_500)]
+
+
+def test_a_bad_list_of_permits_is_refused_whole(town):
+    text = upload(
+        "building_permits", f"{HEADINGS}B1,01-3,,,2026-02-02,,,\nB1,01-3,,,2031-01-01,,,", faults=True
+    )
+    assert ("repeats row 2" in text, "in the future" in text, BuildingPermit.objects.count()) == (
+        True,
+        True,
+        0,
+    )
+
+
+@pytest.fixture
+def mapped(empty):
+    found_town()
+    lots = layer((0, 0, 300, 200, {"parcel_id": "A", "class": "nonresidential"}))
+    imported(lots, "lots.geojson", surfaces=file("s.geojson", layer((0, 0, 100, 100, {"type": "Roof"}))))
+
+
+def test_a_drawing_counts_overlaps_once_and_only_inside_the_lot(mapped):
+    page = at("A", "draw/")
+    assert "Line 2: A shape needs three corners" in refused(
+        page, surfaces="A: 0,0 1,0 1,1\nB: 5,5", on="2026-07-01", source="x"
+    )
+    drawn = "Roof: 0,0 100,0 100,100 0,100\nLot: 50,-40 200,-40 200,100 50,100\ncut Island: 150,20 170,20 170,70 150,70"
+    post(page, "inspector", surfaces=drawn, on="2026-07-01", source="a field measurement")
+    proposal = Proposal.objects.get()
+    assert (float(proposal.impervious_sqft), cents(drafted(3))) == (pytest.approx(19_000, abs=1), {"A": 3100})
+    one_click(proposal)
+    assert (cents(drafted(3)), "Island Cut out 1 1,000" in seen(at("A"))) == ({"A": 5800}, True)
+    post(f"/parcels/records/determination/{Determination.objects.get().pk}/", "director", strike="on")
+    assert (cents(drafted(3)), "Island" in seen(at("A"))) == ({"A": 3100}, False)
+
+
+@pytest.mark.one_database
+def test_a_surface_is_drawn_and_reshaped_with_the_mouse(mapped, window):
+    director = window("director").go(at("A")).click("Draw or correct a surface")
+    page = director.page
+    page.locator("#drawing").scroll_into_view_if_needed()
+
+    def place(east, north):
+        script = "([x, y]) => new DOMPoint(x, -y).matrixTransform(drawing.getScreenCTM()).toJSON()"
+        point = page.evaluate(script, [east, north])
+        return point["x"], point["y"]
+
+    director.click("New surface")
+    page.locator("#drawing").scroll_into_view_if_needed()
+    for corner in ((150, 50), (250, 50), (250, 100), (150, 150)):
+        page.mouse.click(*place(*corner))
+    page.mouse.move(*place(250, 100)), page.mouse.down(), page.mouse.move(*place(250, 150)), page.mouse.up()
+    director.click("Finish the shape")
+    page.locator("#drawing").scroll_into_view_if_needed()
+    page.mouse.click(*place(50, 50))
+    director.sees("Roof: about", "#said").click("Remove").click("Undo").send(
+        {"Source": "an aerial photograph"}
+    )
+    assert float(Proposal.objects.get().impervious_sqft) == pytest.approx(20_000, rel=0.02)
+
+
+def test_base_tiles_are_optional_and_open_only_that_page_to_their_server(mapped):
+    def tiled(url, role):
+        response = client_of(role).get(url)
+        return "https://tiles.invalid/19/" in response.text, "tiles.invalid" in response[
+            "Content-Security-Policy"
+        ]
+
+    assert tiled(at("A"), "clerk") == (False, False)
+    for wrong in ("https://tiles.invalid/a.png", "https://a;script-src/{z}/{x}/{y}"):
+        assert "Give a web address" in refused("/parcels/base-map/", "director", tiles=wrong, deepest_zoom=19)
+    post("/parcels/base-map/", "director", tiles="https://tiles.invalid/{z}/{x}/{y}.png", deepest_zoom=19)
+    assert (tiled(at("A"), "clerk"), tiled(f"/public{at('A')}", None)) == ((True, True), (False, False))
+    # Zoom 19 has 2^19 tiles around the world, and the lot's corner is at 10 degrees east on the equator.
+    assert f"/19/{int(2**19 * 190 / 360)}/{2**18 - 1}.png" in client_of("clerk").get(at("A")).text

@@ -1,0 +1,133 @@
+"""What the public can see and ask, and what the office does with a dispute."""
+
+from datetime import date
+
+import pytest
+
+from outfall.office.mail.models import Message
+from outfall.office.records.files import path_of
+from outfall.office.utility import agenda
+from outfall.office.utility.models import Adjustment, Determination, Dispute, Run
+from outfall.office.utility.models.disputes import parcels_on_hold
+from tests.office.billing import (
+    at,
+    billed,
+    cents,
+    drafted,
+    file,
+    found_town,
+    imported,
+    post,
+    refused,
+    rule,
+    seen,
+)
+from tests.office.people import client_of, pdf_text
+
+WHO = {"name": "A tenant", "email": "tenant@demo.invalid", "grounds": "Half of it is grass."}
+
+
+@pytest.fixture
+def town(empty):
+    found_town()
+    imported()
+    billed(2), billed(3)
+
+
+def disputed(**more):
+    """The public's page for it, and the office's."""
+    own = post(f"/public{at('01-3', 'dispute/')}", None, run=Run.objects.latest("pk").pk, **WHO | more)
+    return own, f"/billing/disputes/{Dispute.objects.latest('pk').pk}/"
+
+
+def test_anyone_sees_the_arithmetic_and_nobody_the_owner_or_account(town):
+    post(at("01-3", "accounts/"), account="ACCT-77", start="2026-01-01")
+    post(at("01-3", "edit/"), owner="Cedar Stores", address="3 Elm Street", mailing_address="Box 99")
+    assert "3 Elm Street 01-3" in seen("/public/parcels/?q=elm 3", None)
+    assert "No parcel was found" in seen("/public/parcels/?q=Cedar", None)
+    assert "32,210 sq ft / 3,221 = 10.0 ERU; 10.0 x $10.00 = $100.00" in seen(f"/public{at('01-3')}", None)
+    for page in ("", "dispute/"):
+        text = client_of(None).get(f"/public{at('01-3', page)}").text
+        assert [private for private in ("Cedar", "Box 99", "ACCT-77") if private in text] == []
+
+
+def test_a_dispute_from_receipt_to_appeal(town, on):
+    rule("disputes.appeal", {"days": 20, "counted": "calendar"})
+    own, page = disputed(evidence=file("survey.txt", "16,000"))
+    assert "due by Nov. 13, 2026" in seen(own, None)
+    assert [item.due for item in agenda.items(date(2026, 10, 14))] == [date(2026, 11, 13)]
+    post(f"{page}hold/", hold="on")
+    assert "Nothing would be corrected" in refused(
+        f"{page}decide/", "director", outcome="corrected", reasons="Yes."
+    )
+    post(f"{page}remeasure/", impervious_sqft="25,768", on="2026-04-01", source="a field measurement")
+    assert ("To adjust: -$40.00" in seen(page), Determination.objects.count()) == (
+        True,
+        0,
+    )  # 8 ERU for 10, twice
+
+    on("2026-11-02")
+    post(
+        f"{page}decide/",
+        "director",
+        outcome="corrected",
+        reasons="The lawn was mapped as paving.",
+        refund="on",
+    )
+    letter = pdf_text(b"".join(client_of(None).get(f"{own}decision/").streaming_content))
+    for words in (
+        "The lawn was mapped",
+        "25,768 sq ft",
+        "Refunded -$20.00",
+        "-$40.00",
+        "by Nov 22, 2026",
+        "Public Service",
+    ):
+        assert words in letter
+    assert Message.objects.filter(to=WHO["email"]).latest("pk").attachment == Dispute.objects.get().letter
+    assert [bool(parcels_on_hold(date(2026, 11, day))) for day in (22, 23)] == [True, False]
+
+    on("2026-11-23")
+    assert "cannot be appealed" in refused(own, None, grounds="Too late.")
+    on("2026-11-22")
+    post(own, None, grounds="It is smaller still.")
+    assert parcels_on_hold(date(2027, 1, 1))
+    post(f"{page}remeasure/", impervious_sqft="16,105", on="2026-04-01", source="the owner's survey")
+    post(f"{page}decide/", "director", outcome="corrected", reasons="The board took the survey.")
+    assert "decided already" in refused(f"{page}decide/", "director", outcome="stands", reasons="Again.")
+    assert (
+        list(Adjustment.objects.order_by("pk").values_list("cents", "refund"))
+        == [(-2000, True)] * 2 + [(-3000, False)] * 2
+    )
+    assert (parcels_on_hold(date(2026, 11, 22)), cents(drafted(4))["01-3"], billed(4).carried.count()) == (
+        set(),
+        5000,
+        2,
+    )
+
+
+def test_a_time_for_appeal_that_no_ordinance_sets_shuts_nobody_out(town, on):
+    own, page = disputed()
+    post(f"{page}decide/", "director", outcome="stands", reasons="The map is right.")
+    assert "Please do so by Nov 13, 2026" in pdf_text(path_of(Dispute.objects.get().letter).read_bytes())
+    on("2027-03-01")
+    post(own, None, grounds="I was away.")
+    assert (Dispute.objects.get().stage, Adjustment.objects.count()) == ("appealed", 0)
+
+
+def test_the_offices_delay_does_not_shorten_a_refund(town, on):
+    _, page = disputed()
+    on("2027-12-01")
+    post(f"{page}remeasure/", impervious_sqft="28,989", on="2020-01-01", source="a survey")
+    post(f"{page}decide/", "director", outcome="corrected", reasons="It is 9 ERU.", more="5.00")
+    assert list(Adjustment.objects.order_by("pk").values_list("cents", flat=True)) == [-1000, -1000, -500]
+
+
+def test_the_public_forms_are_limited_and_a_link_opens_only_its_own_dispute(town):
+    url, stranger = f"/public{at('01-3', 'dispute/')}", client_of(None)
+    assert "so that the decision can be sent" in refused(url, None, **WHO | {"email": ""})
+    assert "at most 3 files" in refused(url, None, **WHO, evidence=[file(f"{n}.txt", "x") for n in range(4)])
+    sent = [stranger.post(url, WHO) for _ in range(6)]
+    assert ([response.status_code for response in sent], Dispute.objects.count()) == ([302] * 5 + [429], 5)
+    for wrong in ("/public/disputes/1/", f"{sent[0].url}decision/", f"/public{at('01-3', 'credit/')}"):
+        assert stranger.get(wrong).status_code == 404
