@@ -7,7 +7,7 @@ import pytest
 from outfall.office.mail.models import Message
 from outfall.office.records.files import path_of
 from outfall.office.utility import agenda
-from outfall.office.utility.models import Adjustment, Determination, Dispute, Run
+from outfall.office.utility.models import Adjustment, Determination, Dispute, Inquiry, Run
 from outfall.office.utility.models.disputes import parcels_on_hold
 from tests.office.billing import (
     at,
@@ -131,3 +131,15 @@ def test_the_public_forms_are_limited_and_a_link_opens_only_its_own_dispute(town
     assert ([response.status_code for response in sent], Dispute.objects.count()) == ([302] * 5 + [429], 5)
     for wrong in ("/public/disputes/1/", f"{sent[0].url}decision/", f"/public{at('01-3', 'credit/')}"):
         assert stranger.get(wrong).status_code == 404
+
+
+def test_the_director_asks_an_owner_for_information(town):
+    page = post(
+        at("01-3", "ask/"), "director", addressee="Cedar Stores", wanted="A site plan.", due_on="2026-11-10"
+    )
+    assert "send this by Nov 10, 2026: A site plan." in pdf_text(
+        path_of(Inquiry.objects.get().letter).read_bytes()
+    )
+    assert [item.due for item in agenda.items(date(2026, 10, 14))] == [date(2026, 11, 10)]
+    post(page, answer="It shows 30,000 sq ft.", evidence=file("plan.txt", "x"))
+    assert (agenda.items(date(2026, 10, 14)), "plan.txt" in seen(page)) == ([], True)

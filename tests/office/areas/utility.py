@@ -9,6 +9,7 @@ from outfall.office.utility.models import (
     Credit,
     Dispute,
     Import,
+    Inquiry,
     ListUpload,
     Output,
     Proposal,
@@ -25,16 +26,23 @@ PAGES = table(
         "run-step run-bills run-changes export-run upload-billed check-run output comparison settle-differences "
         "adjustments strike-adjustment proposals proposal dismiss-proposal credits credit new-credit disputes dispute "
         "new-dispute remeasure hold-collection appeal-dispute add-account add-special-charge correct-bills "
-        f"end-record {DOWNLOADS}",
+        f"end-record inquiry inquiry-file {DOWNLOADS}",
         "director": "approve-proposal grant-credit refuse-credit suspend-credit keep-credit reinstate-credit "
-        "decide-dispute",
+        "decide-dispute new-inquiry",
         COUNTER: "determine",
         f"inspector {COUNTER}": "draw-surfaces",
         "anyone": "public-lookup public-parcel public-new-dispute public-credit public-dispute public-decision",
     }
 )
 # The last are plain forms, made of parts that axe sees on the pages beside them.
-UNSEEN = {*DOWNLOADS.split(), "import-step", "run-step", "approve-proposal", "public-decision"} | {
+UNSEEN = {
+    *DOWNLOADS.split(),
+    "import-step",
+    "run-step",
+    "approve-proposal",
+    "public-decision",
+    "inquiry-file",
+} | {
     *("undo-import", "new-building-permit", "strike-rate", "new-run", "check-run", "strike-adjustment"),
     *("dismiss-proposal", "refuse-credit", "suspend-credit", "keep-credit", "reinstate-credit", "remeasure"),
     *("hold-collection", "appeal-dispute", "add-special-charge", "end-record", "new-dispute", "new-credit"),
@@ -64,6 +72,8 @@ def parts():
         "credit-file:file_id": credit.file_ids[0],
         "dispute_id": dispute.pk,
         "file_id": dispute.file_ids[0],
+        "inquiry_id": Inquiry.objects.get().pk,
+        "inquiry-file:file_id": Inquiry.objects.get().letter_id,
         "kind": "account",
         "record_id": Account.objects.earliest("pk").pk,
         "code": links.grant(None, disputes.LINK, decided.pk, 1),

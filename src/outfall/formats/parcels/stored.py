@@ -41,7 +41,7 @@ _HELD = _LINE | {"accounts": tuple}
 def data_of(item: Parcel | Line | Held) -> Data:
     """A row is kept as the assessor's files gave it, without the office's own records."""
     return {
-        name: plain(value)
+        name: value if type(value) in (str, int, bool) else plain(value)
         for name, default in _DEFAULTS[type(item)].items()
         if (value := getattr(item, name)) != default
         or name == "net_eru"  # 0.0 equals 0, and prints otherwise

@@ -22,6 +22,7 @@ from outfall.office.utility import credits, disputes, jobs, proposals, runs
 from outfall.office.utility.background import ask
 from outfall.office.utility.books import Books, cents_of, in_dollars
 from outfall.office.utility.importing.reading import begin
+from outfall.office.utility.inquiries import ask_owner
 from outfall.office.utility.models import (
     Comparison,
     Credit,
@@ -175,6 +176,16 @@ class _Utility:
             Parcel.objects.get(parcel_id=self.tenants.number), None, "A rain garden takes the roof's water."
         )
 
+    def ask_an_owner(self) -> None:
+        parcel = Parcel.objects.get(parcel_id=self.odd.number)
+        ask_owner(
+            self.director,
+            parcel,
+            f"{parcel.owner}\n{parcel.address}",
+            "A plan of the lot's buildings.",
+            _ago(-30),
+        )
+
     def dispute(self, lot: assessor.Lot, grounds: str, sqft: int, reasons: str = "") -> None:
         books, parcel = Books(), Parcel.objects.get(parcel_id=lot.number)
         run = books.approved[-1]
@@ -207,6 +218,7 @@ def build(people: dict[str, User]) -> None:
         (80, village.grant_credits),
         (40, village.import_again),
         (9, partial(village.dispute, village.tenants, "The gravel yard was never built.", 30_000)),
+        (7, village.ask_an_owner),
         (5, village.apply_for_a_credit),
         (0, village.building_permits),
         (0, village.compare),

@@ -74,6 +74,7 @@ def parcel(request: Request, pk: int) -> HttpResponse:
         "credits": [(credit, status(credit, profile.books)) for credit in granted if profile.books],
         "offers_credits": profile.books and credits.offered(profile.books.rules),
         "proposals": found.proposals.filter(state__in=("open", "flagged")).defer("surfaces").order_by("pk"),
+        "inquiries": found.inquiries.order_by("pk"),
         "disputes": found.disputes.order_by("pk"),
         "adjustments": found.adjustments.select_related("run", "carrier", "parcel").order_by("-pk")[:24],
     }

@@ -8,7 +8,7 @@ from django.urls import reverse
 from outfall.office.municipality.models import municipality
 from outfall.office.utility import credits, runs
 from outfall.office.utility.books import Books
-from outfall.office.utility.models import Credit, Difference, Dispute, Import, Proposal, Run
+from outfall.office.utility.models import Credit, Difference, Dispute, Import, Inquiry, Proposal, Run
 from outfall.office.web.agenda import Item
 
 BILLERS, DIRECTOR = ("director", "clerk"), ("director",)
@@ -37,6 +37,18 @@ def items(today: date) -> list[Item]:
     if not municipality().has_pack or (books := Books(today)).rules.lacks("utility"):
         return []
     found = _disputes()
+    for key, due, number in Inquiry.objects.filter(closed_on=None).values_list(
+        "pk", "due_on", "parcel__parcel_id"
+    ):
+        found.append(
+            Item(
+                due,
+                "An owner's answer about impervious area",
+                f"Parcel {number}",
+                reverse("inquiry", args=[key]),
+                BILLERS,
+            )
+        )
     for risk in credits.at_risk(books.rules):
         what = f"Suspend or keep a credit: {risk.condition.words.lower()}"
         where = f"{risk.credit.practice}, parcel {risk.credit.parcel}"

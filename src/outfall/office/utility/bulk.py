@@ -17,6 +17,13 @@ T = TypeVar("T")
 BATCH = 2_000
 NUMBER = "parcel_number!"  # in place of `parcel_id`, for a parcel that has no key yet
 
+# Values that every database takes as they are.
+_AS_GIVEN: dict[type, type] = {
+    **dict.fromkeys((models.CharField, models.TextField), str),
+    **dict.fromkeys((models.ForeignKey, models.BigIntegerField, models.PositiveIntegerField), int),
+    models.BooleanField: bool,
+}
+
 
 def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
     left = iter(items)
@@ -48,9 +55,10 @@ def _quoted(name: str | None) -> str:
 
 
 def _prepared(fields: Sequence[Any], row: Mapping[str, Any], database: Any) -> list[Any]:
+    values = (row[field.attname] if field.attname in row else field.get_default() for field in fields)
     return [
-        field.get_db_prep_save(row[field.attname] if field.attname in row else field.get_default(), database)
-        for field in fields
+        value if type(value) is _AS_GIVEN.get(type(field)) else field.get_db_prep_save(value, database)
+        for field, value in zip(fields, values, strict=True)
     ]
 
 

@@ -65,8 +65,13 @@ def start(by: User, first_day: date, last_day: date) -> Run:
     books = Books()
     if first_day == last_day:
         raise refusal("Give the first and last day of one whole billing period.")
-    if not books.roll([], books.period(first_day, last_day)).periods_per_year:
+    if (
+        not (period := books.period(first_day, last_day))
+        .settled(books.ordinance.on(last_day))
+        .periods_per_year
+    ):
         raise refusal("That is not a whole month, two months, quarter, half year or year. Check both days.")
+    books.roll([], period)  # so that a missing rate is told at once
     _refuse_billing_twice(first_day, last_day)
     drafts = Run.objects.filter(first_day=first_day, last_day=last_day, state__in=("new", "draft"))
     run = drafts.exclude(task="discard").first() or Run(first_day=first_day, last_day=last_day)

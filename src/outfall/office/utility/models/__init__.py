@@ -3,7 +3,7 @@
 from outfall.office.utility.models.chain import BuildingPermit, Proposal
 from outfall.office.utility.models.disputes import Dispute
 from outfall.office.utility.models.imports import Change, Import, Listing, ListUpload
-from outfall.office.utility.models.records import Account, Credit, Determination, Rate, SpecialCharge
+from outfall.office.utility.models.records import Account, Credit, Determination, Inquiry, Rate, SpecialCharge
 from outfall.office.utility.models.runs import (
     Adjustment,
     Bill,
@@ -27,6 +27,7 @@ __all__ = [
     "Difference",
     "Dispute",
     "Import",
+    "Inquiry",
     "ListUpload",
     "Listing",
     "Output",

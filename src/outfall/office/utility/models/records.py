@@ -2,6 +2,7 @@ from django.db import models
 
 from outfall.office.parcels.models import Parcel
 from outfall.office.people.models import User, Versioned
+from outfall.office.records.models import StoredFile
 from outfall.office.web import clock
 
 
@@ -83,3 +84,18 @@ class Credit(OnParcel):
     granted_until = models.DateField(null=True)  # what `until` was before a suspension
     reinstated = models.BooleanField(default=False)
     kept_despite = models.CharField(max_length=40, blank=True)  # the practice's condition that was excused
+
+
+class Inquiry(Versioned):
+    """The Director's demand that an owner give what is needed to determine a parcel's impervious area."""
+
+    parcel = models.ForeignKey(Parcel, models.PROTECT, related_name="inquiries")
+    by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    asked_on = models.DateField()
+    addressee = models.TextField()
+    wanted = models.TextField()
+    due_on = models.DateField()
+    letter = models.ForeignKey(StoredFile, models.PROTECT, related_name="+")
+    closed_on = models.DateField(null=True)
+    answer = models.TextField(blank=True)
+    file_ids = models.JSONField(default=list)

@@ -6,13 +6,14 @@ from typing import Any
 
 from django import forms
 from django.core.paginator import Page, Paginator
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.urls import reverse
 
 from outfall.billing.ids import id_key
 from outfall.office.parcels.models import Parcel
 from outfall.office.people.models import User
 from outfall.office.records import files
+from outfall.office.records.models import StoredFile
 from outfall.office.utility import corrections, wording
 from outfall.office.utility.books import Books, listed
 from outfall.office.web.forms import Amount, Uploads, form_page, posted, refusal
@@ -114,6 +115,11 @@ def attach(by: User | None, form: forms.BaseForm) -> list[int]:
     if len(given) > MOST_ATTACHED:
         raise refusal(f"Send at most {MOST_ATTACHED} files.")
     return [files.store(by, upload.name or "file", files.content_of(upload)).pk for upload in given]
+
+
+def stored_file(key: int) -> FileResponse:
+    file = StoredFile.objects.get(pk=key)
+    return files.download(file.name, files.path_of(file))
 
 
 def after_change(parcel: Parcel, since: date | None, otherwise: str = "") -> str:

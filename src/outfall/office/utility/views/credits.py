@@ -11,7 +11,6 @@ from django.urls import reverse
 from outfall.office.parcels.models import Parcel
 from outfall.office.people.models import User
 from outfall.office.practices.condition import condition_of
-from outfall.office.records import files
 from outfall.office.records.audit import record
 from outfall.office.records.models import StoredFile
 from outfall.office.utility import credits, wording
@@ -28,6 +27,7 @@ from outfall.office.utility.views.common import (
     page_with,
     paged,
     percent_field,
+    stored_file,
     text_field,
     to_parcel,
     unit_field,
@@ -139,8 +139,7 @@ def one_credit(request: Request, credit_id: int) -> HttpResponse:
 def credit_file(request: Request, credit_id: int, file_id: int) -> FileResponse:
     if file_id not in get_object_or_404(Credit, pk=credit_id).file_ids:
         raise Http404
-    file = StoredFile.objects.get(pk=file_id)
-    return files.download(file.name, files.path_of(file))
+    return stored_file(file_id)
 
 
 def _decision(

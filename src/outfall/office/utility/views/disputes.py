@@ -12,7 +12,6 @@ from outfall.core.errors import InputError
 from outfall.office.parcels.models import Parcel
 from outfall.office.parcels.plat import plat_of, with_tiles
 from outfall.office.people.models import User
-from outfall.office.records import files
 from outfall.office.records.audit import record
 from outfall.office.records.models import StoredFile
 from outfall.office.utility import corrections, disputes
@@ -32,6 +31,7 @@ from outfall.office.utility.views.common import (
     form_of,
     page_with,
     paged,
+    stored_file,
     text_field,
     tick,
     to_parcel,
@@ -134,8 +134,7 @@ def dispute_file(request: Request, dispute_id: int, file_id: int) -> FileRespons
     dispute = get_object_or_404(Dispute, pk=dispute_id)
     if file_id not in (*dispute.file_ids, dispute.letter_id, dispute.appeal_letter_id):
         raise Http404
-    file = StoredFile.objects.get(pk=file_id)
-    return files.download(file.name, files.path_of(file))
+    return stored_file(file_id)
 
 
 def _step(
