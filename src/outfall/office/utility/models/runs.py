@@ -57,7 +57,9 @@ class Bill(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("run", "parcel"), name="one_bill_a_parcel"),)
-        indexes = tuple(models.Index(fields=("run", name)) for name in ("number", "held", "family", "customer_class"))
+        indexes = tuple(
+            models.Index(fields=("run", name)) for name in ("number", "held", "family", "customer_class")
+        )
 
 
 class RunChange(models.Model):
