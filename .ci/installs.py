@@ -1,7 +1,8 @@
 """Installs Outfall as its users do, and runs a review with its PDF, a bill and the demo from each install.
 
 A wheel, and a git URL of the last commit, each go into a clean environment outside the checkout, on this Python and
-on a later one. The folder's name has a space and an accent.
+on a later one. On each Python one of the two is run, and the other must have installed the very same files, since
+building the demo is slow; with --all, all four are run. The folder's name has a space and an accent.
 """
 
 import json
@@ -12,7 +13,6 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from http.cookiejar import CookieJar
 from pathlib import Path
 from urllib.parse import urlencode
@@ -87,19 +87,21 @@ def visit_demo(outfall: Path, **options) -> None:
             demo.kill()
 
 
-def try_out(python: Path, source: str, scratch: Path) -> None:
-    home, work = scratch / "environment", Path(tempfile.mkdtemp(dir=scratch))
-    shutil.rmtree(home, ignore_errors=True)
+def install(python: Path, source: str, home: Path) -> dict[str, bytes]:
+    """Gives Outfall's files, and what it says that it needs."""
     uv("venv", "--no-project", "--python", python, home)
     uv("pip", "install", "--python", home, "-c", ROOT / "requirements.txt", f"outfall @ {source}")
+    (about,) = home.rglob("outfall-*.dist-info")
+    files = [about / "METADATA", about / "entry_points.txt", *(about.parent / "outfall").rglob("*")]
+    return {path.relative_to(about.parent).as_posix(): path.read_bytes() for path in files if path.is_file()}
+
+
+def try_out(home: Path) -> None:
+    (work := home.with_name(f"{home.name} work")).mkdir()
     for name in ("clinic.toml", "parcels.csv"):
         shutil.copy(ROOT / "examples" / name, work)
     outfall = home / ("Scripts" if os.name == "nt" else "bin") / "outfall"
-    settings = {
-        "OUTFALL_HOME": str(work),
-        "OUTFALL_CACHE": str(scratch / "cache"),
-        "PYTHONPYCACHEPREFIX": str(scratch / "cache"),  # the second install on a Python compiles only Outfall
-    }
+    settings = {"OUTFALL_HOME": str(work), "OUTFALL_CACHE": str(work / "cache")}
     options = {"cwd": work, "env": SETTINGS | settings}
     pack = ("--ordinance", "denmark-wi", "--json")
 
@@ -120,12 +122,16 @@ def main() -> None:
         uv("build", "--wheel", "--out-dir", scratch, ROOT)
         commit = run("git", "-C", ROOT, "rev-parse", "HEAD").strip()
         sources = {"wheel": next(scratch.glob("*.whl")).as_uri(), "git URL": f"git+{ROOT.as_uri()}@{commit}"}
-        for python in (Path(sys.executable).resolve(), later_python(scratch)):
-            for kind, source in sources.items():
-                began = time.monotonic()
-                try_out(python, source, scratch)
+        for python, chosen in ((Path(sys.executable).resolve(), "wheel"), (later_python(scratch), "git URL")):
+            version = run(python, "-V").strip()
+            homes = {kind: scratch / f"{kind} on {version}" for kind in sources}
+            one, other = (install(python, sources[kind], homes[kind]) for kind in sources)
+            if differing := [name for name in one | other if one.get(name) != other.get(name)]:
+                sys.exit(f"The wheel and the last commit differ in {differing[:5]}. Commit first.")
+            for kind in sources if "--all" in sys.argv else [chosen]:
+                try_out(homes[kind])
                 print(
-                    f"The {kind} works on {run(python, '-V').strip()} ({time.monotonic() - began:.0f} s).",
+                    f"The {kind} works on {version}. Both installs have the same {len(one)} files.",
                     flush=True,
                 )
 

@@ -25,7 +25,8 @@ def halt_after(execute, sql, params, many, context):
 
 
 def watch(connection, **_):
-    if os.environ.get("OUTFALL_TEST_HALT") and halt_after not in connection.execute_wrappers:
+    wanted = os.environ.get("OUTFALL_TEST_HALT") and connection.alias == "default"  # not a backup's copy
+    if wanted and halt_after not in connection.execute_wrappers:
         connection.execute_wrappers.append(halt_after)
 
 

@@ -53,6 +53,7 @@ def test_the_api_keeps_to_its_description(village, address, tmp_path):
     assert f"Tested: {len(routes.operations())}" in done.stdout
 
 
+@pytest.mark.one_database
 def test_no_odd_value_in_an_actions_fields_breaks_the_server(village):
     director = person("director")
     director.roles = list(ROLES)

@@ -64,13 +64,17 @@ def test_the_demo_starts_on_loopback_and_cannot_be_served_as_an_office(village, 
 
 @pytest.mark.parametrize("postgresql", [False, pytest.param(True, marks=pytest.mark.postgresql)])
 def test_a_restored_office_is_the_same_on_either_database(archive, tmp_path, elsewhere, outfall, postgresql):
-    before, restored = records(settings.FOLDER), Folder.at(tmp_path / "restored")
+    before, sealed, restored = (
+        records(settings.FOLDER),
+        seal(settings.FOLDER),
+        Folder.at(tmp_path / "restored"),
+    )
     elsewhere(postgresql)
     assert backup.restore(archive, restored) is None
     assert (restored.on_postgresql, records(restored)) == (postgresql, before)
     assert restored.secret.read_text("ascii") == settings.SECRET_KEY
     run = outfall("check", "--data", restored.path, "--json")
-    assert run.json == {"ok": True, "problems": [], "ledgers_checked": True, "seal": seal(settings.FOLDER)}
+    assert run.json == {"ok": True, "problems": [], "ledgers_checked": True, "seal": sealed}
 
 
 def test_an_encrypted_backup_opens_only_with_its_key(village, tmp_path, elsewhere, outfall):

@@ -67,7 +67,6 @@ def test_every_page_and_download(village, area):
             shown |= {route} if seen else set()
     assert found == []
     assert shown, "the markup reached no page"
-    print(area, len(asked), "not shown:", set(visits) - shown)
 
 
 @pytest.mark.one_database
