@@ -30,7 +30,15 @@ def test_every_page(village, window, area):
 
 def test_cases_in_each_state(village, window):
     staff, found = window("director"), []
-    for name in ("Clinic and parking", "Storage units", "Playground", "Work at a vacant lot"):
+    for name in (
+        "Clinic and parking",
+        "Storage units",
+        "Playground",
+        "Work at a vacant lot",
+        "Hillside grading",
+        "Office park",
+        "Church lawn",
+    ):
         found += opened(staff, f"/cases/{file_of(name).case.pk}/", f"case-{name.split()[0]}")
     assert found == []
 
@@ -40,9 +48,31 @@ def test_every_action(village, window):
     do("Shed pad", "clerk", "charge", name="A second fee", amount=5)
     do("Shed pad", "director", "require-guarantee", amount=2000, reason="Seeding.")
     do("Cold storage building", "inspector", "violation", reasons="The outlet is blocked.")
+    do("Cold storage building", "director", "intent", reasons="Clear it.")
+    do("Cold storage building", "director", "village-work", reasons="Cleared.")
+    do("Playground", "inspector", "find-violation", ground="plan_not_followed", note="No fence.")
+    do(
+        "Hillside grading",
+        "clerk",
+        "pay-costs",
+        bill=file_of("Hillside grading").case.costs.get().pk,
+        amount=5,
+        receipt="1",
+    )
+    do(
+        "Truck yard",
+        "clerk",
+        "appeal",
+        decision=f"suspended {file_of('Truck yard').standing.last('suspended')}",
+        name="A",
+        grounds="B",
+    )
+    do("Senior apartments", "clerk", "petition", relief="The pond.", grounds="No room.")
+    do("Office park: Bioretention", "inspector", "find-violation", ground="conditions_broken", note="Unmown.")
+    do("Office park: Bioretention", "inspector", "violation", reasons="Unmown.")
     director, staff, left, found = person("director"), window("director"), set(ACTIONS), []
     for file in files_of(list(Case.objects.order_by("pk"))):
-        for action in (a for a in offered(file, director) if a.slug in left and not file.case.settled):
+        for action in (a for a in offered(file, director) if a.slug in left):
             left.remove(action.slug)
             found += opened(staff, f"/cases/{file.case.pk}/do/{action.slug}/", f"act-{action.slug}")
     assert (found, left) == ([], set())

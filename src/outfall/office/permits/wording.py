@@ -128,7 +128,7 @@ LETTERS = {
     ),
     "costs_billed": (
         "Bill for the municipality's work",
-        f"You owe the costs below for work at {{project}}. Pay {{municipality}}, and give the case number.\n\n{_APPEAL}",
+        f"You owe the costs below for work at {{project}}. Give the case number when you pay.\n\n{_APPEAL}",
     ),
     "waiver_granted": (
         "Waiver granted",

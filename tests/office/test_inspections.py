@@ -1,0 +1,229 @@
+"""Visits, the site's log and the rain record."""
+
+import json
+import threading
+from datetime import date
+from decimal import Decimal
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from outfall.core.errors import InputError
+from outfall.office.inspections import acis, rain
+from outfall.office.inspections.models import Inspection, RainReading, rain_feed
+from outfall.office.inspections.site_log import LOG_LINK
+from outfall.office.records import links
+from tests.office.people import client_of, do, file_of, person, send
+from tests.office.sites import PRAIRIE, mail, open_office, site
+
+KEY = "0123456789abcdef"
+
+
+@pytest.fixture
+def hill(empty):
+    """At work since Monday, October 12, two days ago."""
+    open_office(PRAIRIE)
+    return site("Hill", "erosion").permitted(40).start(12, 2)
+
+
+def queued(story, role="inspector", **answers):
+    given = {
+        "key": KEY,
+        "by": person("inspector").pk,
+        "rest_ok": "on",
+        "days": 7,
+        "on": "2026-10-14",
+        **answers,
+    }
+    return client_of(role).post(
+        f"/inspections/visit/{story.case.pk}/", given, headers={"Accept": "application/json"}
+    )
+
+
+def after_rain():
+    return [(str(d.due), d.state) for d in file_of("Hill").standing.duties if d.id == "rain_inspection"]
+
+
+def gauge(day, inches):
+    assert send(client_of("clerk"), "/inspections/rain/", day=day, inches=inches).status_code == 302
+
+
+def test_a_report_that_its_case_can_no_longer_take_is_kept_and_put_before_the_director(hill):
+    hill.do(1, "inspector", "stabilized", cover=70)
+    assert "kept" in queued(hill, result_0="deficient", note_0="A rill.").json()
+    report = Inspection.objects.get()
+    assert (report.entry, report.answers[0]["note"], file_of("Hill").standing.status) == (
+        None,
+        "A rill.",
+        "closed",
+    )
+    assert "its case could not take" in client_of("director").get("/").text
+    send(client_of("director"), f"/inspections/{report.pk}/set-aside/", why="Seen to.")
+    assert "its case could not take" not in client_of("director").get("/").text
+
+
+def test_a_report_keeps_the_checklist_that_it_was_made_with(hill):
+    send(client_of("director"), "/inspections/checklists/site/", text="The gate is shut\n\nThe sign is up")
+    assert "The sign is up" in client_of("inspector").get(f"/inspections/visit/{hill.case.pk}/").text
+    queued(hill, item_0="An older item", result_0="deficient")
+    assert Inspection.objects.get().answers == [{"item": "An older item", "result": "deficient", "note": ""}]
+
+
+@pytest.mark.parametrize(
+    ("answers", "status", "words"),
+    [
+        ({"role": "reviewer"}, 403, "Someone else made"),
+        ({"rest_ok": ""}, 400, "Choose a result"),
+        ({"latitude": "nan"}, 400, "latitude"),
+        ({"photos": SimpleUploadedFile("a.jpg", b"not a photo")}, 400, "a.jpg is not a JPEG"),
+    ],
+)
+def test_a_report_that_is_refused_says_why_and_leaves_nothing(hill, answers, status, words):
+    response = queued(hill, **answers)
+    assert (response.status_code, words in response.text, Inspection.objects.count()) == (status, True, 0)
+
+
+def test_a_deficiency_stays_open_until_it_is_verified_and_holds_the_permit_open(hill):
+    hill.visit(1, result_1="deficient", note_1="The fence is down.").do(
+        0, "applicant", "fixed", deficiency=1, note="Up."
+    )
+    assert [duty.id for duty in hill.file.standing.pending if duty.subject] == ["verify"]
+    with pytest.raises(InputError, match="Deficiency 1 is open"):
+        hill.do(0, "inspector", "stabilized", cover=90)
+    hill.visit(0, check_1="deficiency_verified")
+    with pytest.raises(InputError, match="70% cover"):
+        hill.do(0, "inspector", "stabilized", cover=69)
+    assert hill.do(0, "inspector", "stabilized", cover=70).file.standing.status == "closed"
+
+
+def test_our_visit_does_not_stand_in_for_the_permittees_inspection(hill):
+    assert hill.file.standing.next_visit.due == date(2026, 10, 26)  # 14 days from the start
+    now = hill.visit(0).file.standing
+    assert now.next_visit.due == date(2026, 11, 28)  # 45 days from the visit
+    assert [(duty.id, duty.due) for duty in now.pending] == [("weekly_inspection", date(2026, 10, 19))]
+
+
+def test_correcting_a_visit_moves_or_strikes_its_report(hill):
+    number = hill.visit(0).file.latest("village_inspected").number
+    do("Hill", "director", "correct", entry=number, right_day="2026-10-13", reason="A day out.")
+    report = Inspection.objects.get()
+    assert (report.on, report.entry.date, report.struck_out) == (
+        date(2026, 10, 13),
+        date(2026, 10, 13),
+        False,
+    )
+    do("Hill", "director", "correct", entry=report.entry.number, reason="Another site.")
+    assert Inspection.objects.get().struck_out
+
+
+def test_the_link_logs_today_only_binds_no_one_and_can_be_switched_off(hill):
+    url, stranger = f"/public/log/{links.grant(None, LOG_LINK, hill.case.pk, 5)}/", client_of(None)
+    given = {
+        "key": KEY,
+        "rest_ok": "on",
+        "inspector": "A foreman",
+        "phase": "Grading",
+        "result_0": "deficient",
+    }
+    for _ in range(2):
+        assert stranger.post(f"{url}inspection/", {**given, "on": "2026-10-12"}).status_code == 302
+    assert [entry.date for entry in hill.file.live("inspected")] == [date(2026, 10, 14)]
+    assert (hill.file.standing.deficiencies, len(mail("inspector", "found work to be done"))) == ([], 1)
+    hill.do(0, "director", "end-links")
+    assert stranger.get(url).status_code == 404
+
+
+@pytest.mark.parametrize(("inches", "duties"), [("0.49", []), ("T", []), ("0.5", [("2026-10-14", "open")])])
+def test_half_an_inch_at_the_gauge_calls_for_an_inspection(hill, inches, duties):
+    gauge("2026-10-11", "2")  # before the work
+    gauge("2026-10-13", inches)
+    assert after_rain() == duties
+    assert ("after rain" in client_of("director").get("/").text) == bool(duties)
+
+
+def test_a_permittee_may_say_that_rain_did_not_run_off_but_not_after_missing_the_inspection(hill):
+    gauge("2026-10-12", "0.6")
+    gauge("2026-10-13", "0.6")
+    hill.do(0, "applicant", "rain", inches="0.6", no_runoff=True, on="2026-10-13")
+    assert (after_rain(), len(mail("director", "lifts an inspection"))) == ([("2026-10-13", "missed")], 1)
+    with pytest.raises(InputError, match="that was missed"):
+        hill.do(0, "applicant", "rain", inches="0.1", on="2026-10-12")
+
+
+def test_a_file_of_rain_is_imported_whole_or_not_at_all(hill):
+    def upload(text):
+        return send(
+            client_of("clerk"),
+            "/inspections/rain/import/",
+            file=SimpleUploadedFile("rain.csv", text.encode()),
+        )
+
+    assert "is not a day&#x27;s inches" in upload("Date,Rain\n10/12/2026,0.7\n10/13/2026,-9999\n").text
+    assert not RainReading.objects.exists()
+    upload("Date,Rain (mm)\n10/12/2026,12.7\n10/13/2026,\n")
+    assert after_rain() == [("2026-10-13", "missed")]
+    assert "missing or unclear for 1 recent day" in client_of("applicant").get(f"/cases/{hill.case.pk}/").text
+    gauge("2026-10-12", "0.3")
+    assert after_rain() == []
+
+
+@pytest.fixture
+def stand_in(monkeypatch):
+    """Answers as ACIS's StnData does. Its figures are invented."""
+
+    class Acis(BaseHTTPRequestHandler):
+        def do_POST(self):
+            server.asked.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(server.status)
+            self.end_headers()
+            self.wfile.write(json.dumps(server.answer).encode())
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Acis) as server:
+        server.asked, server.status, server.answer = [], 200, {}
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        monkeypatch.setenv("OUTFALL_ACIS_URL", f"http://127.0.0.1:{server.server_port}/StnData")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield server
+        server.shutdown()
+
+
+def test_acis_is_asked_only_once_a_station_is_set_and_its_flags_are_kept(hill, on, stand_in):
+    acis.fetch_if_due()
+    assert stand_in.asked == []
+    on("2026-10-19")
+    values = ["T", "0.00", "M", "S", "1.20A", "0.00", "0.55"]
+    stand_in.answer = {
+        "meta": {"name": "INVENTED 1 N"},
+        "data": [[f"2026-10-{12 + n}", v] for n, v in enumerate(values)],
+    }
+    send(client_of("director"), "/inspections/rain/station/", station="470000")
+    acis.fetch_if_due()
+    acis.fetch_if_due()
+    [asked] = stand_in.asked
+    assert (asked["sid"], asked["edate"], asked["elems"]) == ("470000", "2026-10-19", [{"name": "pcpn"}])
+    page = client_of("clerk").get("/inspections/rain/")
+    verdicts = [
+        verdict for *_, verdict in rain.verdicts(date(2026, 10, 12), date(2026, 10, 18), Decimal("0.5"))
+    ]
+    assert verdicts == ["light", "dry", "missing", "uncertain", "uncertain", "dry", "inspect"]
+    assert (after_rain(), "INVENTED 1 N" in page.text) == ([("2026-10-19", "open")], True)
+
+
+@pytest.mark.parametrize(
+    ("status", "answer", "words"),
+    [
+        (200, {"error": "no data available"}, "no data available"),
+        (200, [1], "could not be read"),
+        (503, {}, "503"),
+    ],
+)
+def test_when_acis_fails_the_days_stay_missing_and_the_page_says_why(hill, stand_in, status, answer, words):
+    stand_in.status, stand_in.answer = status, answer
+    send(client_of("director"), "/inspections/rain/station/", station="470000")
+    acis.fetch_if_due()
+    assert (words in rain_feed().error, RainReading.objects.count()) == (True, 0)
+    assert "could not be fetched" in client_of("clerk").get("/inspections/rain/").text
