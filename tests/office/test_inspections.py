@@ -75,7 +75,7 @@ def test_a_report_keeps_the_checklist_that_it_was_made_with(hill):
     [
         ({"role": "reviewer"}, 403, "Someone else made"),
         ({"rest_ok": ""}, 400, "Choose a result"),
-        ({"latitude": "nan"}, 400, "latitude"),
+        ({"latitude": "nan"}, 400, "Latitude"),
         ({"photos": SimpleUploadedFile("a.jpg", b"not a photo")}, 400, "a.jpg is not a JPEG"),
     ],
 )

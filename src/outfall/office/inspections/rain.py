@@ -33,6 +33,7 @@ def with_rain(
     """A case's events, with the gauge's rain from the start of work. A reading taken at the site stands in its place.
 
     An inspection on the day of the rain counts for it, unless it was logged before the rain is known to have ended.
+    Rain on the day that work starts or resumes falls on the work.
     """
     events = [entry.event(permit) for entry in entries]
     live = [entry for entry in entries if entry.number not in struck]
@@ -47,7 +48,8 @@ def with_rain(
         for index, entry in enumerate(entries[place:], start=place):
             if entry.date > day:
                 break
-            place = index + 1 if over and entry.entered_at < over else place
+            earlier = entry.kind in ("work_started", "work_resumed") or (over and entry.entered_at < over)
+            place = index + 1 if earlier else place
         events.insert(place, Event(permit, day, "rain", str(fell.reading.inches), -day.toordinal()))
     return events
 
