@@ -43,7 +43,7 @@ def _signed_in_with_the_site(url):
 
 def _edits_ms(browser, live, part, key, first):
     """Each edit is a new value, and each answer must hold new findings and plots."""
-    times, plots = [], set()
+    times, plots, cpu_s = [], set(), time.process_time()
     for step in range(EDITS):
         start = time.perf_counter()
         answer = browser.post(
@@ -56,7 +56,7 @@ def _edits_ms(browser, live, part, key, first):
         )
         plots.add(html[html.index('id="plots"') :])
     assert len(plots) == EDITS
-    return sorted(times)
+    return sorted(times), 1000 * (time.process_time() - cpu_s) / EDITS
 
 
 def _review_ms():
@@ -85,12 +85,13 @@ def main():
             "A pond's orifice": _edits_ms(browser, live, "post.practices.1", "outlets.0.diameter_in", 4),
         }
         print(f"The review alone, with no page: median {_review_ms():.0f} ms")
-    for name, times in results.items():
+    for name, (times, cpu_ms) in results.items():
         met = "met" if times[-1] < TARGET_MS else "MISSED"
         print(
             f"{name}: median {statistics.median(times):.0f} ms, slowest of {EDITS} {times[-1]:.0f} ms ({met})"
         )
-    return 0 if all(times[-1] < TARGET_MS for times in results.values()) else 1
+        print(f"  Processor time, server and client together: mean {cpu_ms:.0f} ms")
+    return 0 if all(times[-1] < TARGET_MS for times, _ in results.values()) else 1
 
 
 if __name__ == "__main__":

@@ -5,12 +5,15 @@ import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import AoT, Comment, Table, Whitespace
 
 WIDTH = 110
+MOST_PAIRS = 250_000  # of old and new rows; longer lists are written afresh
 
 
 def _inline(value: Any) -> str:
@@ -79,26 +82,97 @@ def toml_text(data: dict[str, Any]) -> str:
     return "\n".join(_table(data, "", False)).lstrip("\n") + "\n"
 
 
-def _same_records(old: Any, new: Any) -> bool:
-    return _is_long(old) and _is_long(new) and [r.get("id") for r in old] == [r.get("id") for r in new]
+def _likeness(old: Any, new: Any) -> int:
+    return sum(10 if key == "id" else 1 for key in old if key in new and old[key] == new[key])
+
+
+def _pairs(old: list[Any], new: list[Any]) -> dict[int, int]:
+    """For each new row, the old one that it was: the pairing, in order, with most in common."""
+    best = [[0] * (len(new) + 1) for _ in range(len(old) + 1)]
+    for i, j in product(reversed(range(len(old))), reversed(range(len(new)))):
+        best[i][j] = max(best[i + 1][j], best[i][j + 1], best[i + 1][j + 1] + _likeness(old[i], new[j]))
+    pairs, i, j = {}, 0, 0
+    while i < len(old) and j < len(new):
+        if best[i][j] == best[i + 1][j + 1] + _likeness(old[i], new[j]):
+            pairs[j], i, j = i, i + 1, j + 1
+        elif best[i][j] == best[i + 1][j]:
+            i += 1
+        else:
+            j += 1
+    return pairs
+
+
+def _can_be_paired(old: Any, new: Any) -> bool:
+    lists = isinstance(old, list) and isinstance(new, list) and 0 < len(old) * len(new) <= MOST_PAIRS
+    return lists and all(isinstance(row, dict) for row in (*old, *new))
+
+
+def _last_lines(table: Any) -> list[Any]:
+    """The body of the last table under a heading. Anything else has none."""
+    if isinstance(table, AoT) and table:
+        return _last_lines(table[-1])
+    body = table.value.body if isinstance(table, Table) else []
+    last = next((item for key, item in reversed(body) if key), None)
+    return _last_lines(last) if isinstance(last, Table | AoT) else body
+
+
+def _take_ending(table: Any) -> list[Any]:
+    """The comments above a heading are parsed as the end of the table before it. This takes them off."""
+    body, ending = _last_lines(table), list[Any]()
+    while body and isinstance(body[-1][1], Comment | Whitespace):
+        ending.insert(0, body.pop())
+    return ending
+
+
+def _remove(table: Any, key: str) -> None:
+    """A section takes away the comments above it, and leaves those above the next."""
+    place = list(table).index(key)
+    before = table[list(table)[place - 1]] if place else None
+    if _last_lines(before) and _last_lines(table[key]):
+        _take_ending(before)
+        _last_lines(before).extend(_take_ending(table[key]))
+    del table[key]
+
+
+def _update_rows(rows: Any, old: list[Any], new: list[Any]) -> None:
+    """Rows are changed in place, so that each comment stays with its own."""
+    pairs, endings = _pairs(old, new), [_take_ending(row) for row in rows]
+    for index in sorted(set(range(len(old))) - set(pairs.values()), reverse=True):
+        del rows[index]
+    for index, row in enumerate(new):
+        if index in pairs:
+            _update(rows[index], old[pairs[index]], row)
+        elif isinstance(rows, AoT):
+            lines = "".join(f"{_pair(key, value)}\n" for key, value in row.items() if value is not None)
+            parsed: Any = tomlkit.parse(f"[[row]]\n{lines}")["row"]
+            parsed[0].display_name = None  # so that it takes its list's heading
+            rows.insert(index, parsed[0])
+        else:
+            rows.insert(index, tomlkit.value(_inline(row)))
+    for index in range(1, len(new)) if isinstance(rows, AoT) else ():
+        rows[index].trivia.indent = rows[index].trivia.indent.lstrip("\n")
+        above = endings[pairs[index] - 1] if pairs.get(index) else [(None, tomlkit.nl())]
+        _last_lines(rows[index - 1]).extend(above)
+    _last_lines(rows[-1]).extend(endings[-1])
 
 
 def _update(table: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
+    ending = _take_ending(table)
     for key in [key for key in old if key not in new]:
-        del table[key]
+        _remove(table, key)
     for key, value in new.items():
         was = old.get(key)
         if was == value:
             continue
         if isinstance(was, dict) and isinstance(value, dict):
             _update(table[key], was, value)
-        elif _same_records(was, value):
-            for index, records in enumerate(zip(old[key], value, strict=True)):
-                _update(table[key][index], *records)
+        elif _can_be_paired(was, value):
+            _update_rows(table[key], old[key], value)
         elif isinstance(value, dict | list) and (isinstance(table, tomlkit.TOMLDocument) or _is_long(value)):
             table[key] = tomlkit.parse(toml_text({key: value}) + "\n")[key]
         else:
             table[key] = tomlkit.parse(_pair(key, value) + "\n")[key]
+    _last_lines(table).extend(ending)
 
 
 def _in_place(text: str, data: dict[str, Any], key: str) -> str:

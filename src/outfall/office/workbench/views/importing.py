@@ -190,7 +190,9 @@ def questions(request: Request, design_id: int) -> HttpResponse:
     form = _questions_form(request, waiting)
     if found := _with_answers(form, waiting, files):
         more = intake.note_questions(waiting, found.questions)
-        measured = getattr(found, "catchments", True)
+        measured = isinstance(found, Imported) or any(
+            getattr(found, key, ()) for key in ("catchments", "waters")
+        )
         if button == "bring" and measured and not more:
             return _bring_in(
                 request, waiting, found, files[0].name if waiting.kind == "model" else "the maps"
