@@ -7,6 +7,7 @@ import pytest
 from outfall.office.demo.story import Story
 from outfall.office.mail.models import Message
 from outfall.office.municipality.models import PackValue, municipality
+from outfall.office.permits import summaries
 from outfall.office.practices.models import Practice
 from outfall.office.utility import credits
 from outfall.office.utility.books import Books
@@ -53,7 +54,8 @@ def test_a_reviews_figures_are_rounded_down_and_never_guessed(kind, expected):
 def test_a_failed_inspection_puts_a_credit_up_for_suspension(village, on):
     credit = Credit.objects.get(practice__name="Clinic and parking: pond")
     practice, page = credit.practice, f"/billing/credits/{credit.pk}/"
-    assert practice.name not in at_risk()
+    summaries.refresh()
+    assert at_risk() == {"Depot pond": "failed", "Cedar Street basin": "overdue"}
     Story(practice.upkeep, {"inspector": person("inspector")}).visit(0, result_0="deficient")
     assert (at_risk()[practice.name], credit_off(credit.parcel) > 0) == ("failed", True)
     post(f"{page}keep/", "director", reasons="It is being mended.")

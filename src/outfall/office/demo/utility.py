@@ -97,13 +97,13 @@ class _Utility:
             own = PackValue(key=key, value=value, citation="Invented resolution 2", in_force_from=LONG_AGO)
             own.by = self.director
             record(self.director, "Replaced a pack value", own)
-        for number, start, eru in ((3, LONG_AGO, "18.00"), (4, raised_on, "19.50")):
+        for serial, start, eru in ((3, LONG_AGO, "18.00"), (4, raised_on, "19.50")):
             rate = Rate(
                 start=start,
                 prices={"per": "quarter", "eru": eru, "base": "1.50"},
                 adopted_on=min(start, _ago(0)),
             )
-            rate.resolution = f"Invented resolution {number}"
+            rate.resolution = f"Invented resolution {serial}"
             record(self.clerk, "Entered a rate", rate)
         record(self.director, "Changed the base map", BaseMap())
         self.import_parcels()

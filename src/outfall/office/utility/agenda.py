@@ -30,7 +30,8 @@ def _disputes() -> list[Item]:
 
 
 def _counted(count: int, what: str, route: str, roles: tuple[str, ...]) -> list[Item]:
-    return [Item(None, what, f"{count:,} waiting", reverse(route), roles)] if count else []
+    where = {"proposals": "Changes to bills"}.get(route, route.capitalize())
+    return [Item(None, what, f"{where}: {count:,} waiting", reverse(route), roles)] if count else []
 
 
 def items(today: date) -> list[Item]:
@@ -66,7 +67,9 @@ def items(today: date) -> list[Item]:
     unsettled = Difference.objects.filter(settled="", comparison__state="done").exclude(kind="held")
     for key, count in unsettled.values_list("comparison").annotate(Count("pk")).order_by("comparison"):
         what = "Settle differences in what was billed"
-        found.append(Item(None, what, f"{count:,} waiting", reverse("comparison", args=[key]), BILLERS))
+        found.append(
+            Item(None, what, f"Differences: {count:,} waiting", reverse("comparison", args=[key]), BILLERS)
+        )
     if books.approved:
         first, last = runs.next_period(books)
         draft = Run.objects.filter(state="draft", first_day=first).first()

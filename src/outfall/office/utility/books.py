@@ -130,8 +130,8 @@ def _for_engine(item: OnParcel) -> Iterator[Any]:
 
 
 def in_force(model: type[OnParcel]) -> QuerySet[Any]:
-    live = model._default_manager.filter(struck_out=False).order_by("pk")
-    return live.filter(state="granted") if model is Credit else live
+    live: QuerySet[Any] = model._default_manager.filter(struck_out=False).order_by("pk")
+    return live.filter(Q(state="granted")) if model is Credit else live
 
 
 @dataclass(frozen=True)

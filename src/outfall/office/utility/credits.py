@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import ROUND_FLOOR, Decimal
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from outfall.billing.parcels import ONE_DAY, months_after
 from outfall.billing.roll import Held
@@ -14,6 +14,7 @@ from outfall.office.mail.outbox import queue
 from outfall.office.parcels.models import Parcel
 from outfall.office.people.models import User
 from outfall.office.permits.case_file import files_of
+from outfall.office.permits.models import Summary
 from outfall.office.practices.condition import Condition, condition_in, condition_of
 from outfall.office.practices.models import Practice
 from outfall.office.records.audit import record
@@ -200,6 +201,13 @@ def at_risk(rules: Rules, among: Iterable[Credit] | None = None) -> list[AtRisk]
         live = (
             in_force(Credit).filter(suspended_from=None).exclude(practice=None).exclude(until__lt=rules.day)
         )
+        # A summary that is up to date spares replaying a practice's whole record.
+        sound = Summary.objects.filter(
+            stamp__startswith=f"{rules.day} {rules.ordinance.fingerprint}",
+            case_version=F("case__version"),
+            condition__in=("good", "new"),
+        )
+        live = live.exclude(practice__upkeep__in=sound.values("case"))
         among = live.select_related("parcel", "practice__upkeep").prefetch_related(
             "practice__upkeep__entries"
         )

@@ -181,7 +181,7 @@ def _with_vanished(works: Iterable[Work], proposed: Iterable[str]) -> Iterator[W
         found = (
             Proposal.objects.filter(source__in=batch).order_by("pk").values_list("source", "title", "parcel")
         )
-        for source, (title, parcel) in {source: rest for source, *rest in found}.items():
+        for source, title, parcel in {row[0]: row for row in found}.values():
             yield Work(source, title, "", parcel, None, None, void=True)
 
 

@@ -133,7 +133,10 @@ def preview(books: Books, prices: Prices, start: date) -> Preview:
             examples.append(Compared(name, before, after))
     classes = [
         Compared(
-            part["name"], old and _a_year(part, old, periods), _a_year(part, prices, periods), part["lines"]
+            part["name"],
+            _a_year(part, old, periods) if old else None,
+            _a_year(part, prices, periods),
+            part["lines"],
         )
         for part in (run.summary["classes"] if run else ())
         if periods

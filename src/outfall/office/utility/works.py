@@ -63,14 +63,14 @@ def _projects() -> dict[int, _Project]:
         events[case].append(Event("stormwater", day, kind, value, number))
     found = defaultdict[int, _Project](_Project)
     cases = Case.objects.exclude(number=None).exclude(permit="maintenance").order_by("permit", "pk")
-    for key, project, permit, number, settled in cases.values_list(
+    for key, project, permit, label, settled in cases.values_list(
         "pk", "project", "permit", "number", "settled"
     ):
         struck = struck_out(events[key])
         days = {event.kind: event.date for event in events[key] if event.number not in struck}
         if "received" in days and "withdrawn" not in days:  # the stormwater case comes last, and so stands
             ended = days.get("final_inspection_passed") or days.get("stabilized")
-            found[project] = _Project(number or "", permit == "stormwater", days, ended if settled else None)
+            found[project] = _Project(label or "", permit == "stormwater", days, ended if settled else None)
     return found
 
 
@@ -217,7 +217,7 @@ def _addition_for(permit: BuildingPermit) -> Addition | None:
         return None
     if kept and (kept.parcel_id, kept.on, kept.sqft) == wanted:
         return None
-    addition = Addition(pk=kept and kept.pk, struck_out=bool(kept and kept.struck_out))
+    addition = Addition(pk=kept.pk if kept else None, struck_out=bool(kept and kept.struck_out))
     addition.parcel_id, addition.on, addition.sqft = permit.parcel_id, day, wanted[2]
     why = (
         ", which is void"

@@ -134,7 +134,7 @@ class _Preview:
         if key in self.determined and old["rows"] != new["rows"]:
             words += " Its determinations still stand over the files."
         if changes.is_sale(old, new):
-            dated = max(filter(None, (row.title and row.title.sold_on for row in given.rows)), default=None)
+            dated = max(filter(None, (row.title.sold_on for row in given.rows if row.title)), default=None)
             sold_on = dated if dated and self.since < dated <= self.item.as_of else self.item.as_of
             more["sale"] = {
                 "on": str(sold_on),

@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from django.core.paginator import Page, Paginator
+from django.core.validators import MaxValueValidator
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.urls import reverse
 
@@ -40,7 +41,8 @@ def form_of(request: HttpRequest, fields: dict[str, forms.Field], **initial: Any
 def page_with(
     request: HttpRequest, form: forms.BaseForm, save: Callable[[], str], back: Back, **options: Any
 ) -> HttpResponse:
-    return form_page(request, form, save, back_to=back, **({"template": "utility/form.html"} | options))
+    options.setdefault("template", "utility/form.html")
+    return form_page(request, form, save, back_to=back, **options)
 
 
 def back_to(route: str, words: str, *parts: object) -> Back:
@@ -59,13 +61,13 @@ def text_field(label: str, longest: int = 200, **options: Any) -> forms.CharFiel
     return forms.CharField(label=label, max_length=longest, **options)
 
 
-def tick(label: str, **options: Any) -> forms.BooleanField:
-    return forms.BooleanField(label=label, **({"required": False} | options))
+def tick(label: str, required: bool = False, **options: Any) -> forms.BooleanField:
+    return forms.BooleanField(label=label, required=required, **options)
 
 
 def percent_field(label: str, **options: Any) -> Amount:
     field = Amount(label, 4, **options)
-    field.validators.append(forms.DecimalField(max_value=100).validators[0])
+    field.validators.append(MaxValueValidator(100))
     return field
 
 

@@ -59,7 +59,7 @@ def dispute_fields(parcel: Parcel) -> dict[str, forms.Field]:
 
 def take_dispute(by: User | None, parcel: Parcel, form: forms.BaseForm, books: Books) -> tuple[Dispute, str]:
     """The dispute, and the page on which its maker can follow it."""
-    given = {"received_on": books.today} | form.cleaned_data
+    given: dict[str, Any] = {"received_on": books.today} | form.cleaned_data
     if not given["email"] and not given["mailing_address"]:
         raise refusal("Give an e-mail address or a mailing address, so that the decision can be sent.")
     if given["received_on"] > books.today:

@@ -1,5 +1,7 @@
 """Files made from a run."""
 
+from typing import Any
+
 from django import forms
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -35,7 +37,7 @@ def _layout_fields(run: Run) -> tuple[dict[str, forms.Field], dict[str, object]]
     }
     if run.previous:
         fields["changes"] = tick("Only what has changed since the run before")
-    last = used[0] if used else {"layout": "parcel-charges", "settings": {}}
+    last: dict[str, Any] = used[0] if used else {"layout": "parcel-charges", "settings": {}}
     settings = "; ".join(f"{name}={value}" for name, value in sorted(last["settings"].items()))
     return fields, {"layout": last["layout"], "settings": settings, "changes": last.get("changes")}
 

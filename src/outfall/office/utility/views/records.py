@@ -135,7 +135,9 @@ def draw(request: Request, pk: int) -> HttpResponse:
             )
         proposal = Proposal(parcel=parcel, start=given["on"], impervious_sqft=area, surfaces=surfaces)
         proposal.title = f"Drawing from {given['source']}"
-        on_file = sum((entry.impervious_sqft or 0 for entry in Profile(parcel, books).entries), Decimal(0))
+        on_file = sum(
+            (entry.impervious_sqft or Decimal(0) for entry in Profile(parcel, books).entries), Decimal(0)
+        )
         proposal.basis = (
             f"The drawing covers {figure(area)} sq ft of the lot, and {figure(on_file)} are on file."
         )
