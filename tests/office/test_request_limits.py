@@ -1,6 +1,8 @@
 """A request just past each stated limit, sent to a real server on loopback."""
 
+import inspect
 import io
+import re
 import tracemalloc
 from contextlib import closing
 from http.client import HTTPConnection
@@ -18,6 +20,7 @@ from outfall.office.inspections.photos import OnePhoto
 from outfall.office.public.models import Tally
 from outfall.office.records import files
 from outfall.office.records.models import AuditEntry, StoredFile
+from tests.office import routes
 from tests.office.people import PASSWORD, bearer, file_of, person
 
 pytestmark = pytest.mark.one_database
@@ -128,3 +131,14 @@ def test_signing_in_registering_and_resetting_stop_when_their_counts_are_used_up
             "3600",
             before,
         )
+
+
+def test_every_form_that_is_open_to_anyone_is_counted():
+    """Apart from two that follow a secret of the account's own, which its lock and its link's one use bound."""
+    open_to_all = [pattern for pattern in routes.pages() if "anyone" in pattern.callback.allowed]
+    uncounted = {
+        pattern.name
+        for pattern in open_to_all
+        if re.search(r"\bform_page\(", inspect.getsource(pattern.callback))
+    }
+    assert uncounted == {"set-password", "sign-in-code"}

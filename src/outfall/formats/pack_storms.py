@@ -134,8 +134,8 @@ def _sourced(new: NewStorms, was: Provision[Any] | None, keeps: bool) -> tuple[s
     """One value holds every set, so it is as sure as the least sure thing in it."""
     parts = [
         new.citation,
-        new.atlas and f"depths: {new.atlas.source}",
-        new.curve and f"distribution: {new.curve.name}",
+        f"depths: {new.atlas.source}" if new.atlas else None,
+        f"distribution: {new.curve.name}" if new.curve else None,
     ]
     basis: Basis = "ordinance" if new.citation else "unconfirmed"
     if was and keeps:

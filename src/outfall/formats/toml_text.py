@@ -24,7 +24,7 @@ def _inline(value: Any) -> str:
         return f"[{', '.join(map(_inline, value))}]"
     if isinstance(value, str):  # JSON's escapes are all TOML 1.0's, which tomlkit's are not
         return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
-    return tomlkit.item(value).as_string()
+    return str(tomlkit.item(value).as_string())
 
 
 def _key(key: Any) -> str:

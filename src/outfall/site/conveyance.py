@@ -92,7 +92,7 @@ class FlowRow(Schema):
     flow_cfs: NonNegative
 
 
-def _check_rows(rows: tuple[SectionRow, ...] | tuple[FlowRow, ...]) -> None:
+def _check_rows(rows: tuple[SectionRow | FlowRow, ...]) -> None:
     if rows[0].depth_ft or rows[0].area_sqft:
         raise ValueError("The first row is the bed. Give it a depth and an area of 0.")
     for number, (low, high) in enumerate(pairwise(rows), start=2):

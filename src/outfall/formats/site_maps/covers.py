@@ -161,7 +161,9 @@ def _cover_labels(layer: Features, survey: Survey) -> list[_Label] | None:
             survey.notes.append(
                 f"{layer.where}: The field '{key}' is not read. It may hold: {', '.join(allowed)}."
             )
-    return texts and [
+    if texts is None:
+        return None
+    return [
         _Label(text or "(blank)", tuple((key, values[row]) for key, values in details.items() if values[row]))
         for row, text in enumerate(texts)
     ]

@@ -88,7 +88,7 @@ def copy(source: Any, target: Any) -> int:
     """Into an empty database, in one transaction. Every record is read back and compared. Gives their count."""
     loader = MigrationLoader(source)
     state = loader.project_state([node for node in loader.applied_migrations if node in loader.graph.nodes])
-    models = [MigrationRecorder.Migration, *state.apps.get_models(include_auto_created=True)]
+    models: list[Any] = [MigrationRecorder.Migration, *state.apps.get_models(include_auto_created=True)]
     count = 0
     # Keys and indexes are made as the editor closes, so the tables can be filled in any order.
     with target.schema_editor() as editor:

@@ -1,6 +1,6 @@
 """Invented arrears: the last year that was certified, and this year's as far as the calendar allows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, timedelta
 
@@ -39,7 +39,7 @@ def _year(clerk: User, year: int, parcels: Sequence[Parcel], today: date) -> Non
     paid_on = terms.penalty_on - 5 * DAY
     paid = [f"{parcels[0].parcel_id},{paid_on},{DOLLARS[0]}", f"{parcels[1].parcel_id},{paid_on},20.00"]
     payments, listed_on = _table("Parcel,Date paid,Amount", paid), terms.service_before
-    steps = {
+    steps: dict[date, Callable[[], object]] = {
         listed_on: lambda: importing.import_balances(
             clerk, "Invented balances.csv", balances, listed_on - DAY, vouched=False
         ),

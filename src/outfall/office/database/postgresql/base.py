@@ -31,7 +31,7 @@ def _lone_writes_wait(execute: Callable[..., Any], sql: str, params: Any, many: 
 
 
 class DatabaseOperations(operations.DatabaseOperations):
-    def adapt_json_value(self, value: Any, encoder: Any) -> Jsonb:
+    def adapt_json_value(self, value: Any, encoder: Any) -> Any:
         text = storable_json(json.dumps(value, cls=encoder))
         return Jsonb(value, dumps=lambda _: text)
 
