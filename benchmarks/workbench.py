@@ -70,10 +70,8 @@ def _review_ms():
 
 def main():
     print(f"Python {platform.python_version()} on {platform.machine()}. Ten catchments and three practices.")
-    with (
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home,
-        server.listen("127.0.0.1", 0) as listener,
-    ):
+    listener = server.listen("127.0.0.1", 0)  # it stays open until the process ends, as the server does
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         folder, url = Folder.at(Path(home) / "office"), f"http://127.0.0.1:{listener.getsockname()[1]}"
         folder.create()
         server.open_office(folder, url)
