@@ -35,6 +35,7 @@ def value_for(kind, day, draw):
         "rain": "0.7",
         "rain_without_runoff": "0.7",
         "extended": "30",
+        "condition_eased": ("", "start_notice 5", "completion_notice 60")[number - 1],
         "scheduled": f"{draw.randint(0, 2)} {draw.randint(0, 2)}",
         "violation_notice": draw.choice(["", str(later)]),
         "referred": draw.choice(list(REMEDIES)),
@@ -61,7 +62,9 @@ def histories(ordinance, permit, seed):
         for _ in range(60):
             kind = draw.choice(kinds)
             value = value_for(kind, day, draw)
-            rare = kind in ENDINGS or kind.startswith(("guarantee", "placard", "rain_w", "agreement"))
+            rare = kind in ENDINGS or kind.startswith(
+                ("guarantee", "placard", "rain_w", "agreement", "method")
+            )
             if draw.random() < (0.01 if before.refusal(kind, value) else 0.15 if rare else 1):
                 break
         events.append(Event(permit, day, kind, value, number))
@@ -104,7 +107,9 @@ def check(before, now, event):
 
 def test_no_history_has_an_impossible_status_or_loses_a_duty():
     taken = set()
-    for (name, permit), seed in ((case, seed) for case in CASES for seed in range(16)):
+    for (name, permit), seed in ((case, seed) for seed in range(200) for case in CASES):
+        if seed >= 16 and len(taken) == len(EVENTS) - 1:  # more are drawn only until each rule is reached
+            break
         for before, now, events in histories(pack(name), permit, seed):
             try:
                 check(before, now, events[-1])

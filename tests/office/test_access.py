@@ -20,7 +20,7 @@ ACTS = table(
         "completion-notice special-notice petition appeal estimates",
         f"applicant inspector {COUNTER}": "work-started work-paused work-resumed inspected rain fixed placard",
         "director reviewer": "checklist complete incomplete request-information findings comment resolve "
-        "development-kind governing-result require-amendment",
+        "development-kind governing-result require-amendment approve-method",
         "director reviewer inspector": "violation pass-inspection fail-inspection stabilized enter-site dismiss "
         "verify more-time find-violation end-violation verbal-warning warn work-continued results",
         f"inspector {COUNTER}": "serve request-certification certified",
@@ -30,7 +30,7 @@ ACTS = table(
         "director": "approve disapprove issue withdraw-letter extend transfer reinstate approve-change refuse-change "
         "suspend revoke decide-finding apply-article ease cancel-fee fee-in-lieu correct require-guarantee "
         "end-links stop-work retract refer court-order forfeiture intent village-work bill-costs cancel-costs "
-        "decide-waiver certify-peril off-site draw release schedule retire",
+        "decide-waiver certify-peril off-site draw release schedule retire require-more ease-condition",
     }
 )
 API = table(

@@ -14,6 +14,7 @@ from python_calamine import CalamineWorkbook
 
 from outfall.office.arrears import certifying
 from outfall.office.arrears.models import Item
+from outfall.office.mail.outbox import link
 from outfall.office.municipality.models import Municipality, municipality
 from outfall.office.permits.models import Payment
 from outfall.office.reporting import agenda, board
@@ -82,7 +83,8 @@ def test_every_number_opens_records_that_add_up_to_it_and_each_record_opens(vill
 
 def test_the_workbook_and_pdf_hold_the_pages_numbers_and_the_workbook_its_records(village):
     report, content = AnnualReport(2026), fetched("/reports/2026/workbook/")
-    book, text, sums = sheets(content), pdf_text(fetched("/reports/2026/pdf/")), defaultdict(float)
+    printed = fetched("/reports/2026/pdf/")
+    book, text, sums = sheets(content), pdf_text(printed), defaultdict(float)
     for label, _, _, amount, _ in book["Records"]:
         sums[label] += amount
     assert sums == pytest.approx({f.label: float(f.value) for f in report.figures.values() if f.value})
@@ -99,6 +101,10 @@ def test_the_workbook_and_pdf_hold_the_pages_numbers_and_the_workbook_its_record
                 " ", ""
             )
     assert "This is not the state's form" in text
+    pages = PdfReader(io.BytesIO(printed)).pages
+    addresses = [note.get_object()["/A"]["/URI"] for page in pages for note in page.get("/Annots", ())]
+    assert addresses == [link(number.cell.url) for number in numbers]
+    assert b"pdfuaid" in printed
 
 
 def test_the_boards_summary_is_one_page_and_its_money_is_what_stands(village):

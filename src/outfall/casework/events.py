@@ -30,6 +30,8 @@ EVENTS = {
     "withdrawn": "Application withdrawn",
     "issued": "Permit issued",
     "extended": "Permit extended",
+    "condition_eased": "A condition of the permit eased",
+    "method_approved": "Another method or technical standard approved",
     "transferred": "Permit transferred",
     "amendment_required": "Amendment of the plan required",
     "amendment_requested": "Change to the plan proposed",

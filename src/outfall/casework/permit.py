@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from datetime import date, timedelta
 
-from outfall.casework.events import Event
+from outfall.casework.events import Event, article_of
 from outfall.casework.state import Case, Refused, Status
+from outfall.ordinance.keys.clocks import CLOCKS
 
 IN_FORCE: tuple[Status, ...] = ("active", "deemed_approved")
 LONGEST_TERM_DAYS = 36_500
+NOTICES = {"start_notice": "Notice before work starts", "completion_notice": "Notice of completion"}
 
 
 def must_be_in_force(case: Case, *also: Status) -> None:
@@ -73,6 +75,28 @@ def extended(case: Case, event: Event) -> None:
     case.extended_days += _days(event)
 
 
+def condition_eased(case: Case, event: Event) -> None:
+    """Its value is empty, or one of the `NOTICES` and its new number of days."""
+    case.must_be("received", "under_review", "approved", *IN_FORCE)
+    if not case.rule(case.keys.may_ease_conditions, event.date):
+        raise Refused("the ordinance gives no power to ease a permit's conditions")
+    if not event.value:
+        return
+    name, _, text = event.value.partition(" ")
+    if name not in NOTICES or not (text.isdecimal() and len(text) < 5 and int(text)):
+        raise Refused(f"its value, '{event.value}', must be {' or '.join(NOTICES)}, and a number of days")
+    if not (clock := case.provision(CLOCKS[f"{article_of(case.permit)}.{name}"], event.date)):
+        raise Refused("the ordinance asks for no such notice")
+    if name == "start_notice" and "work_started" in case.seen:
+        raise Refused("work has started, so the time for that notice has passed")
+    if int(text) >= clock.value.days if clock.value.before else int(text) <= clock.value.days:
+        raise Refused(f"{text} days is no easier than the ordinance's {clock.value.days}")
+    case.eased_days[name] = int(text)
+    for duty in case.outstanding(name):
+        if duty.due and not duty.overdue(event.date) and (eased := case.clock(name, event.date)):
+            duty.due, duty.citation = case.run(eased, duty.trigger_date), eased.citation
+
+
 def transferred(case: Case, event: Event) -> None:
     must_be_in_force(case, "suspended")
 
@@ -136,6 +160,7 @@ HANDLERS: dict[str, Callable[[Case, Event], None]] = {
         for handler in (
             issued,
             extended,
+            condition_eased,
             transferred,
             amendment_required,
             amendment_requested,

@@ -149,6 +149,7 @@ class Case:
     deemed_on: date | None = None
     expires: date | None = None
     extended_days: int = 0
+    eased_days: dict[str, int] = field(default_factory=dict)  # by clock
     working: bool = False
     rain_by_day: dict[date, Decimal] = field(default_factory=dict)
     before_order: Status = "active"
@@ -227,7 +228,11 @@ class Case:
         return provision.value if provision else None
 
     def clock(self, name: str, day: date) -> Provision[Clock] | None:
-        return self.provision(CLOCKS[f"{article_of(self.permit)}.{name}"], day)
+        clock = self.provision(CLOCKS[f"{article_of(self.permit)}.{name}"], day)
+        if clock and name in self.eased_days:
+            period = clock.value.model_copy(update={"days": self.eased_days[name]})
+            return replace(clock, value=period, citation=f"{clock.citation}, as eased for this permit")
+        return clock
 
     def run(self, clock: Provision[Clock], start: date) -> date:
         return Calendar(self.rules(start)).due(clock.value, start)

@@ -27,6 +27,7 @@
 #let styled(line) = {
   if line.style == "small" { text(size: 7pt, fill: rgb("#565c65"), line.text) }
   else if line.style == "bold" { strong(line.text) }
+  else if line.style == "link" { link(line.url, text(fill: rgb("#005ea2"), line.text)) }
   else if line.style in tones { text(fill: tones.at(line.style).first(), weight: "bold", line.text) }
   else { line.text }
 }

@@ -74,6 +74,10 @@ def line(text: str, style: Tone | Literal["small", "bold", ""] = "") -> Line:
     return {"text": text, "style": style}
 
 
+def link(text: str, url: str) -> Line:
+    return {"text": text, "style": "link", "url": url}
+
+
 def table(
     headings: Sequence[str],
     widths: Sequence[float],

@@ -29,6 +29,14 @@ class LowerLevel(_Decided):
     limit: Number
 
 
+class StricterLevel(_Decided):
+    """Holds one site to more than the standard. The finding is judged again, against `limit`."""
+
+    type: Literal["stricter"]
+    finding: Text
+    limit: Number
+
+
 class Judgment(_Decided):
     """Settles a finding. Where it has a figure, `value` is the one judged; a change of plan voids it."""
 
@@ -53,10 +61,8 @@ class ArticleApplied(_Decided):
     article: Literal["erosion", "stormwater"]
 
 
-OnFinding = GoverningResult | LowerLevel | Judgment
-Decision = Annotated[
-    GoverningResult | LowerLevel | Judgment | DevelopmentKind | ArticleApplied, Field(discriminator="type")
-]
+OnFinding = GoverningResult | LowerLevel | StricterLevel | Judgment
+Decision = Annotated[OnFinding | DevelopmentKind | ArticleApplied, Field(discriminator="type")]
 
 
 class DecisionFile(Schema):

@@ -13,6 +13,7 @@ from outfall.plan_review.decisions import (
     Judgment,
     LowerLevel,
     OnFinding,
+    StricterLevel,
 )
 from outfall.plan_review.finding import ApplicantFigure, Finding, Status, amount, in_short, shortfall
 from outfall.site.model import ApplicantResult, Site
@@ -93,6 +94,13 @@ def _decided(finding: Finding, decision: OnFinding) -> Finding | str:
             judged = _judged_again(
                 replace(finding, failing_status="not_met"), finding.value, decision.limit, why
             )
+        case StricterLevel():
+            if finding.limit is None or finding.bound not in ("at_least", "at_most"):
+                return "the finding has no figure and limit to compare"
+            if shortfall(finding.limit, decision.limit, finding.bound) is None:
+                return f"it is no stricter than the standard's {amount(finding.limit, finding.unit)}"
+            binding = replace(finding, failing_status="not_met")
+            judged = _judged_again(binding, finding.value, decision.limit, "Stricter for this site")
         case Judgment():
             if finding.value is not None and decision.value != finding.value:
                 now = amount(finding.value, finding.unit)
@@ -103,6 +111,11 @@ def _decided(finding: Finding, decision: OnFinding) -> Finding | str:
     # A finding that is exempt, or met another way, is not undone by a figure.
     stands = finding.status == "exempt" or finding.met_by
     return "the finding does not turn on that figure" if stands else judged
+
+
+def _rank(decision: OnFinding) -> int:
+    """Whose figure governs is settled first, then the limit. A later decision of one rank replaces an earlier."""
+    return 0 if isinstance(decision, GoverningResult) else 2 if isinstance(decision, Judgment) else 1
 
 
 def govern(
@@ -124,10 +137,8 @@ def govern(
                 f"{finding.id}: {result.program} differs from Outfall by more than the pack allows."
             )
 
-    # Whose figure governs is settled first; a later decision of the same type replaces an earlier one.
-    latest = {(d.finding, type(d)): d for d in sorted(on_findings, key=lambda d: d.on) if d.finding in by_id}
-    order: list[type] = [GoverningResult, LowerLevel, Judgment]
-    for decision in sorted(latest.values(), key=lambda d: order.index(type(d))):
+    latest = {(d.finding, _rank(d)): d for d in sorted(on_findings, key=lambda d: d.on) if d.finding in by_id}
+    for decision in sorted(latest.values(), key=_rank):
         decided = _decided(by_id[decision.finding], decision)
         if isinstance(decided, str):
             warnings.append(f"The decision of {decision.on} on {decision.finding} is not applied: {decided}.")

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
+from django.db.models import Q
+
 from outfall.core import structured
 from outfall.core.errors import InputError
 from outfall.core.schema import validate
@@ -25,7 +27,7 @@ from outfall.plan_review.review import Outcome, Review, outcome_of, review
 from outfall.plan_review.wording import STANDARD_NAMES
 from outfall.site.model import Site, parse_site
 
-EASED_ITEM = "eased_item"
+EASED_ITEM, ADDED_ITEM = "eased_item", "added_item"
 EROSION = ("erosion_practices", "soil_loss", "sediment_trap", "sediment_basin")
 # For each standard, the key that shows the pack has it, and that a recorded finding cites.
 _STORMWATER: dict[str, Key[Any]] = {
@@ -76,15 +78,18 @@ class Assessment:
 
 
 def project_decisions(project: Project, plan: PlanVersion | None = None) -> list[decided.Decision]:
-    """A lower level, or a judgment of a figure, outlives a resubmission. Other rulings are on one version."""
+    """Another level, or a judgment of a figure, outlives a resubmission. Other rulings are on one version."""
     found = []
     for row in Determination.objects.filter(case__project=project, void=False).exclude(
-        decision__type=EASED_ITEM
+        Q(decision__type=EASED_ITEM) | Q(decision__type=ADDED_ITEM)
     ):
         shape: Any = decided.Decision
         decision = validate(shape, row.decision, "")
         on_a_finding = isinstance(decision, decided.OnFinding)
-        lasting = isinstance(decision, decided.LowerLevel) or getattr(decision, "value", None) is not None
+        lasting = (
+            isinstance(decision, decided.LowerLevel | decided.StricterLevel)
+            or getattr(decision, "value", None) is not None
+        )
         if not on_a_finding or (plan and row.case_id == plan.case_id and (lasting or row.plan_id == plan.pk)):
             found.append(decision)
     return found

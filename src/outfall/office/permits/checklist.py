@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from outfall.office.permits.assessment import EASED_ITEM
+from outfall.office.permits.assessment import ADDED_ITEM, EASED_ITEM
 from outfall.office.permits.case_file import CaseFile
 from outfall.ordinance.keys import erosion, procedure
 
@@ -21,6 +21,11 @@ class Item:
         return self.ticked or bool(self.eased)
 
 
+def added(decision: dict[str, str]) -> str:
+    why = f"required of this site by {decision['by']} on {decision['on']}: {decision['reason']}"
+    return f"{decision['text'].rstrip('.')} ({why})"
+
+
 def required_items(file: CaseFile) -> list[Item]:
     rules, texts = file.rules, dict[str, str]()
     if file.case.permit != "stormwater_plan":
@@ -29,12 +34,19 @@ def required_items(file: CaseFile) -> list[Item]:
         texts |= {
             f"plan.{name}": text for name, text in (rules.optional(procedure.PLAN_CONTENTS) or {}).items()
         }
+        if "plan.map_scale" in texts and (scale := rules.optional(procedure.MAP_SCALE)):
+            feet = f"{scale.finest:g} and {scale.coarsest:g} feet"
+            texts["plan.map_scale"] = f"Maps at 1 inch to between {feet}, or a scale that was approved"
+        if "plan.contours" in texts and (interval := rules.optional(procedure.CONTOURS)):
+            texts["plan.contours"] = f"Contours at {interval:g} ft or closer"
     else:
         disturbed = file.case.project.facts.get("disturbed_sqft", 0)
         for name, practice in (rules.optional(erosion.REQUIRED) or {}).items():
             if disturbed >= practice.from_disturbed_sqft:
                 texts[f"plan.{name}"] = f"Provision, where it is needed, to {practice.purpose}"
-    easings = (row.decision for row in file.case.determinations.filter(decision__type=EASED_ITEM))
+    rows = list(file.case.determinations.all())
+    texts |= {f"added.{row.pk}": added(row.decision) for row in rows if row.decision["type"] == ADDED_ITEM}
+    easings = (row.decision for row in rows if row.decision["type"] == EASED_ITEM)
     eased = {d["item"]: f"Eased by {d['by']} on {d['on']}: {d['reason']}" for d in easings}
     return [Item(name, text, name in file.case.ticked, eased.get(name, "")) for name, text in texts.items()]
 

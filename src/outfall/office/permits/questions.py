@@ -30,7 +30,7 @@ _CIRCUMSTANCES = {
         "under a state building permit (SPS 320 to 325, or 361 to 366)"
     ),
     "federally_exempt": "Federal law exempts it from a discharge permit",
-    "state_agency": "A state agency is doing the work",
+    "state_agency": "A state agency, or the district attorney's office, is doing the work",
     "above_ground_structures": "It is utility work with structures above ground",
     "extraterritorial": "It is outside the municipal limits, in the extraterritorial zone",
 }

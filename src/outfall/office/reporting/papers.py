@@ -15,10 +15,14 @@ from outfall.office.reporting import board
 from outfall.office.reporting.report import NOT_THE_FORM, AnnualReport, Cell, Section
 
 
+def _printed(cell: Cell) -> pdf.Cell:
+    return [pdf.link(cell.words, link(cell.url))] if cell.url else cell.words
+
+
 def _tables(sections: Sequence[Section]) -> Iterator[pdf.Block]:
     for section in sections:
         count = len(section.headings) - 1
-        rows = [[label, *(cell.words for cell in cells)] for label, cells in section.rows]
+        rows = [[label, *map(_printed, cells)] for label, cells in section.rows]
         yield pdf.heading(section.title)
         yield pdf.table(section.headings, (10 - 2 * count, *[2] * count), rows, range(1, count + 1))
         yield from (pdf.bullets([note], "") for note in section.notes)

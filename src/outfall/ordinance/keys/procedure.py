@@ -41,6 +41,12 @@ class PermitKeys:
             "may_require_guarantee", "a bond or letter of credit may be required"
         )
         self.may_ease = flag("may_ease", "an official may ease permit, plan and agreement requirements")
+        self.may_ease_conditions = flag(
+            "may_ease_conditions", "an official may ease a permit's standing conditions"
+        )
+        self.may_require_more = flag(
+            "may_require_more", "an official may set stricter requirements for one site"
+        )
         self.as_builts = flag("as_builts", "it ends with as-builts and a final inspection, not stabilization")
         self.may_suspend = flag("may_suspend", "it may be suspended")
         self.may_revoke = flag("may_revoke", "it may be revoked")

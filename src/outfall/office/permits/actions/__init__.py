@@ -22,6 +22,7 @@ from outfall.office.permits.actions import (
     paying,
     regional,
     reviewing,
+    varying,
     waiving,
     working,
 )
@@ -37,6 +38,7 @@ _MODULES: tuple[Any, ...] = (
     working,
     administering,
     determining,
+    varying,
     inspecting,
     enforcing,
     charging,

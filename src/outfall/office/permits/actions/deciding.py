@@ -68,8 +68,13 @@ class OnThePlan(Letter):
         ruled = [
             f"{f.title}, {f.subject}. {decided(d)}" for f in self.assessment.findings for d in f.decisions
         ]
-        eased = [f"{item.text}. {item.eased}" for item in checklist.required_items(self.file) if item.eased]
-        return Section.of("Decisions that this rests on", [*ruled, *eased])
+        items = checklist.required_items(self.file)
+        eased = [f"{item.text}. {item.eased}" for item in items if item.eased]
+        added = [item.text for item in items if item.id.startswith("added.") and not item.eased]
+        varied = [
+            f"{e.title}, on {e.date}. {e.note}" for e in self.file.live("method_approved", "condition_eased")
+        ]
+        return Section.of("Decisions that this rests on", [*ruled, *eased, *added, *varied])
 
 
 class Approve(OnThePlan):
@@ -248,6 +253,9 @@ class Issue(Action):
             self.day,
             [
                 *sections,
+                Section.of(
+                    "Eased, in place of the above", [e.note for e in self.file.live("condition_eased")]
+                ),
                 Section.of("Special conditions", special),
                 *([site_log.qr_code(self.user, self.file)] if self.file.logs_inspections else ()),
             ],

@@ -14,11 +14,12 @@ from outfall.office.permits.models import Determination
 from outfall.office.records.audit import record
 from outfall.office.web.forms import long_text, radios, refusal, ticks
 from outfall.ordinance.keys.applicability import REACH
+from outfall.ordinance.keys.procedure import INFILL_SIDES
 from outfall.plan_review.finding import Finding
 from outfall.plan_review.wording import STATUSES, remarks
 
 
-class _Determining(Reviewing):
+class Determining(Reviewing):
     section, button = "findings", "Record the decision"
 
     def decide(self, what: str, **details: Any) -> None:
@@ -74,7 +75,7 @@ def _choices(findings: list[Finding]) -> list[tuple[str, str]]:
     ]
 
 
-class DetermineKind(_Determining):
+class DetermineKind(Determining):
     slug, title = "development-kind", "Determine new, in-fill or redevelopment"
 
     @classmethod
@@ -83,8 +84,15 @@ class DetermineKind(_Determining):
 
     def asks(self) -> dict[str, forms.Field]:
         kinds = [("new", "New development"), ("infill", "In-fill"), ("redevelopment", "Redevelopment")]
+        sides = self.file.rules.find(INFILL_SIDES)
+        hint = (
+            f"Undeveloped land is in-fill if it lies within development, or if {sides.value} or more of its sides "
+            f"are developed or right-of-way ({sides.citation})."
+            if sides
+            else ""
+        )
         fields: dict[str, forms.Field] = {
-            "kind": radios("It is", kinds, initial=self.case.project.facts.get("kind"))
+            "kind": radios("It is", kinds, initial=self.case.project.facts.get("kind"), help_text=hint)
         }
         if review := self.assessment.review:
             ids = dict.fromkeys(
@@ -106,7 +114,7 @@ class DetermineKind(_Determining):
         )
 
 
-class ChooseResult(_Determining):
+class ChooseResult(Determining):
     slug, title = "governing-result", "Choose whose result governs"
     intro = "These are the findings for which the site file gives the applicant's own result."
 
@@ -133,7 +141,7 @@ def _open_to_decision(found: Assessment) -> list[Finding]:
     return [finding for finding in found.findings if finding.decisions or finding in found.unresolved]
 
 
-class DecideFinding(_Determining):
+class DecideFinding(Determining):
     slug, title, roles = "decide-finding", "Decide a finding", DIRECTOR
     intro = "A lower level is accepted at the figure now found. If a later version does worse, the finding fails again."
 
@@ -176,7 +184,7 @@ class DecideFinding(_Determining):
             self.decide("judgment", finding=finding.id, status="met", value=finding.value)
 
 
-class ApplyArticle(_Determining):
+class ApplyArticle(Determining):
     slug, title, roles = "apply-article", "Apply the article to this site", DIRECTOR
     intro = (
         "For a site under the thresholds, or exempt, "
@@ -199,7 +207,7 @@ class ApplyArticle(_Determining):
         self.decide("article_applied", article=self.file.article)
 
 
-class EaseItem(_Determining):
+class EaseItem(Determining):
     slug, title, roles, section = "ease", "Ease a requirement", DIRECTOR, "checklist"
 
     @classmethod
