@@ -163,6 +163,31 @@ def test_an_area_that_the_assessor_has_caught_up_with_is_not_added_twice(town, o
     assert proposed() == [("open", "2026-02-02", 35_500)]
 
 
+def test_a_house_on_a_lot_that_the_assessor_listed_late_is_back_billed(town):
+    billed(1), billed(2)
+    permits("B1,05-1,New house,,2025-06-02,2026-01-01,,")
+    imported(f"{PARCELS}05-1,single_family,1,,,\n")
+    billed(3)
+    proposals.sweep()
+    one_click(Proposal.objects.get())
+    assert list(Adjustment.objects.values_list("cents", flat=True)) == [1000, 1000]
+
+
+def test_an_addition_is_not_proposed_again_when_its_parcel_is_renumbered(empty):
+    def lot(number):
+        return layer(
+            (0, 0, 300, 200, {"parcel_id": number, "class": "nonresidential", "impervious_sqft": 6442})
+        )
+
+    found_town()
+    imported(lot("1"), "lots.geojson", as_of="2026-01-01")
+    permits("B1,1,Dock,3221,2026-02-02,,,")
+    one_click(Proposal.objects.get())
+    imported(lot("2"), "lots.geojson")
+    proposals.sweep()
+    assert (proposed(), cents(drafted(3))) == ([("approved", "2026-02-02", 9663)], {"2": 3000})
+
+
 def test_a_bad_list_of_permits_is_refused_whole(town):
     text = upload(
         "building_permits", f"{HEADINGS}B1,01-3,,,2026-02-02,,,\nB1,01-3,,,2031-01-01,,,", faults=True

@@ -30,18 +30,22 @@ _OF_WORK = "project|permit|addition"
 _HALF = 32  # of a proposal's evidence: the first half is of the work, and the second of its parcel
 
 
-def earlier_for(source: str) -> Determination | None:
+def earlier_for(source: str, parcel: int | None) -> Determination | None:
+    """The determination that this work has led to, or its copy under the parcel's new number."""
     if not re.match(_OF_WORK, source):
         return None
     made = Proposal.objects.filter(source=source, determination__struck_out=False).order_by("pk").last()
-    return made.determination if made else None
+    if made is None or (found := made.determination) is None:
+        return None
+    carried = in_force(Determination).filter(parcel=parcel, on=found.on, source=found.source)
+    return found if found.parcel_id == parcel else carried.last() or found
 
 
 def _what_if(proposal: Proposal, author: str) -> WhatIf:
     """The new determination comes first. Later sums that were built on the old area are made again after it."""
     assert proposal.parcel
     assert proposal.start
-    parcel, start, earlier = proposal.parcel, proposal.start, earlier_for(proposal.source)
+    parcel, start, earlier = proposal.parcel, proposal.start, earlier_for(proposal.source, proposal.parcel_id)
     new = Determination(
         parcel=parcel, on=start, source=proposal.title, author=author, surfaces=proposal.surfaces
     )
@@ -125,7 +129,10 @@ def _same_as(found: Proposed, earlier: Determination | None) -> bool:
 
 
 def _worked_out(books: Books, work: Work, kept: Proposal | None) -> Proposal:
-    decided, earlier = bool(kept and kept.state in DECIDED), earlier_for(work.source) if kept else None
+    decided, earlier = (
+        bool(kept and kept.state in DECIDED),
+        earlier_for(work.source, work.parcel) if kept else None,
+    )
     found = propose(books, work, earlier)
     if kept and decided:
         repeated = kept.state == "dismissed" and (found.start, found.added_sqft) == (

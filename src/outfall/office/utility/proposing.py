@@ -14,7 +14,7 @@ from outfall.office.permits.assessment import site_data
 from outfall.office.records.models import StoredFile
 from outfall.office.utility import wording
 from outfall.office.utility.books import BARE, Books, Listed, WhatIf, listed
-from outfall.office.utility.models import Bill, Determination, Listing
+from outfall.office.utility.models import Determination, Listing
 from outfall.office.utility.runs import rows_then
 from outfall.office.utility.works import Work
 from outfall.ordinance.keys import utility
@@ -70,6 +70,17 @@ def _row(books: Books, given: list[Listed], day: date, what_if: WhatIf) -> facts
     return determined(books.rows(given, day, what_if)[0], day)
 
 
+def _as_billed(books: Books, parcel: Parcel, day: date) -> list[Listed]:
+    """Its rows in the first run that reached that day. A lot that the assessor had yet to list paid as bare land."""
+    run = next((run for run in books.approved if run.last_day >= day), None)
+    if run is None:
+        return []
+    if own := rows_then(run.bills.filter(parcel=parcel)):
+        return own
+    paid = run.bills.filter(parcel__in=parcel.line_of_descent()).exclude(cents=0).exists()
+    return [] if paid else [(parcel.pk, {"parcel_id": parcel.parcel_id, "use": "undeveloped"})]
+
+
 def _is_bare(row: facts.Parcel) -> bool:
     return row.use in BARE or (row.use is None and not row.impervious_sqft and not row.label)
 
@@ -100,7 +111,7 @@ def _first_building(
         Assessor(books.rules.fresh()).assess(row)
     except facts.Hold as hold:
         doubt = str(hold).partition(". ")[0] + "."
-    basis = f"The land was undeveloped. {_why_then(work, start)}"
+    basis = f"The land was undeveloped, or not yet on the roll. {_why_then(work, start)}"
     return Proposed("open", basis, doubt, start, area, None, use, units, develops=True)
 
 
@@ -177,10 +188,8 @@ def propose(books: Books, work: Work, earlier: Determination | None) -> Proposed
         )
     if earlier and not earlier.develops:
         start = earlier.on  # an addition is charged from the day first approved
-    billed = Bill.objects.filter(parcel=parcel, run__state="approved", run__last_day__gte=start)
-    first = billed.order_by("run__first_day").values_list("pk", flat=True).first()
     now = _row(books, given, start, what_if)
-    then = _row(books, rows_then(billed.filter(pk=first)), start, what_if) if first else now
+    then = _row(books, _as_billed(books, parcel, start) or given, start, what_if)
     if _is_bare(then) or _is_bare(now):
         if reached is None:
             return Proposed("waiting", "The land is undeveloped until the work is finished or occupied.")
