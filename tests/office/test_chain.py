@@ -6,7 +6,7 @@ import pytest
 
 from outfall.office.parcels.models import Addition, Parcel
 from outfall.office.permits.models import Case, Entry, Project
-from outfall.office.utility import proposals
+from outfall.office.utility import jobs, proposals
 from outfall.office.utility.models import Adjustment, BuildingPermit, Determination, Proposal
 from tests.office.billing import (
     PARCELS,
@@ -24,6 +24,7 @@ from tests.office.billing import (
     upload,
 )
 from tests.office.people import client_of
+from tests.office.processes import until
 
 HEADINGS = "Permit,Parcel,Description,Added impervious,Issued,Occupancy date,Final inspection,Status\n"
 
@@ -260,3 +261,17 @@ def test_base_tiles_are_optional_and_open_only_that_page_to_their_server(mapped)
     assert (tiled(at("A"), "clerk"), tiled(f"/public{at('A')}", None)) == ((True, True), (False, False))
     # Zoom 19 has 2^19 tiles around the world, and the lot's corner is at 10 degrees east on the equator.
     assert f"/19/{int(2**19 * 190 / 360)}/{2**18 - 1}.png" in client_of("clerk").get(at("A")).text
+
+
+def test_the_worker_finds_new_work_by_itself(town):
+    post("/billing/permits/new/", number="B1", parcel="01-4", use="duplex", occupancy="2026-06-01")
+    run = post("/billing/runs/new/", work=False, first_day="2026-01-01", last_day="2026-03-31")
+
+    def worked():
+        for job in jobs.JOBS:
+            job()
+        return Proposal.objects.exists() and "In progress" not in seen(run)
+
+    until(worked)
+    with jobs._busy:  # its thread has ended
+        assert (proposed(), "$125.00" in seen(run)) == ([("open", "2026-06-01", None)], True)
