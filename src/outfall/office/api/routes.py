@@ -111,7 +111,12 @@ def me(request: Request) -> User:
 @for_roles(*SIGNED_IN)
 def list_cases(request: Request, q: str = "", offset: int = OFFSET) -> list[dict[str, Any]]:
     """Up to 100 cases, open ones first. `q` searches numbers, addresses, parcels and names."""
-    return [_summary(file) for file in files_of(list(matching(request.user, q)[offset : offset + PAGE]))]
+    return [
+        _summary(file)
+        for file in files_of(
+            list(matching(request.user, q).prefetch_related("entries")[offset : offset + PAGE])
+        )
+    ]
 
 
 @api.get("/cases/{int:case_id}", response={200: shapes.CaseDetail, **REFUSALS})

@@ -11,7 +11,7 @@ from outfall.office.inspections import checklists, rain
 from outfall.office.inspections.models import rain_feed
 from outfall.office.municipality.models import Confirmation, PackValue
 from outfall.office.people.models import User
-from outfall.office.permits.models import Project
+from outfall.office.permits.models import Case, Project
 from outfall.office.practices import inventory
 from outfall.office.practices.models import Facility, FundLine, Practice
 from outfall.office.records import files
@@ -191,10 +191,20 @@ def _regional(people: People) -> None:
     record(people["clerk"], "Entered a line in a fund", spent)
 
 
+def _routine_visits(people: People) -> None:
+    for name, ago in (
+        ("Cold storage building", 40),
+        ("Ball field grading", 56),
+        ("Trail extension", 55),
+        ("Truck yard", 30),
+    ):
+        Story(Case.objects.get(project__name=name), people).visit(ago)
+
+
 def build(people: People) -> None:
     _settings(people["director"])
     _rain(people["inspector"])
-    for story in (_office_park, _older_practices, _hillside, _regional, _waiver_and_appeal):
+    for story in (_office_park, _older_practices, _hillside, _regional, _waiver_and_appeal, _routine_visits):
         story(people)
     with days_ago(1):
         picture = files.store(None, "photo.jpg", files.content_of(photo()))

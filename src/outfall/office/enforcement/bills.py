@@ -30,7 +30,7 @@ def unpaid_among(costs: QuerySet[Cost], day: date) -> list[Cost]:
 
 
 def unpaid(case: Case, day: date) -> list[Cost]:
-    return unpaid_among(case.costs.all(), day)
+    return [cost for cost in case.costs.all() if cost.owing(day).total > 0]
 
 
 def unpaid_with_practices(case: Case, day: date) -> list[Cost]:

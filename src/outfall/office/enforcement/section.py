@@ -21,7 +21,7 @@ def enforcement_of(file: CaseFile) -> dict[str, Any]:
         "lawful": lawful_range(file),
         "bills": [
             (cost, cost.owing(file.today), interest_in_words(cost.terms))
-            for cost in (case.costs.prefetch_related("payments") if billed else ())
+            for cost in (case.costs.all() if billed else ())
         ],
         "petitions": [(petition, waivers.get(petition.number)) for petition in case.petitions.all()],
         "appeals": [

@@ -9,15 +9,17 @@ from outfall.office.web.tags import dollars
 
 
 def items(today: date) -> Iterator[Item]:
-    for found in holding.expiring(today):
-        what = f"Have the guarantee of {dollars(found.held_cents)} renewed before it expires"
-        yield Item(
-            found.expires_on,
-            what,
-            found.case.label,
-            reverse("case", args=[found.case_id]),
-            ("director", "clerk"),
-        )
-    for found in holding.held().filter(case__settled=True, construction_cents__gt=0):
-        what = f"Release the guarantee for construction, {dollars(found.construction_cents)}"
-        yield Item(None, what, found.case.label, reverse("case", args=[found.case_id]), ("director",))
+    for held in holding.held():
+        case = held.guarantee.case
+        if held.within(today):
+            what = f"Have the guarantee of {dollars(held.cents)} renewed before it expires"
+            yield Item(
+                held.guarantee.expires_on,
+                what,
+                case.label,
+                reverse("case", args=[case.pk]),
+                ("director", "clerk"),
+            )
+        if case.settled and held.construction_cents:
+            what = f"Release the guarantee for construction, {dollars(held.construction_cents)}"
+            yield Item(None, what, case.label, reverse("case", args=[case.pk]), ("director",))

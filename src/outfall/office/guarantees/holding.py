@@ -1,11 +1,13 @@
 """The guarantees that are held, and the warnings before each expires."""
 
-from datetime import date, timedelta
-from typing import Any
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
+from django.db.models import Sum
 
+from outfall.office.guarantees.models import Movement
 from outfall.office.municipality.models import municipality
 from outfall.office.people.models import holding
 from outfall.office.permits import letters
@@ -14,39 +16,39 @@ from outfall.office.permits.models import Guarantee
 WARN_DAYS = (30, 60)
 
 
-def _held(**part: str) -> Any:
-    def total(kinds: Q) -> Sum:
-        of_part = {f"case__movements__{name}": value for name, value in part.items()}
-        return Sum(
-            "case__movements__cents", filter=kinds & Q(case__movements__void_because="", **of_part), default=0
-        )
+@dataclass(frozen=True)
+class Held:
+    guarantee: Guarantee
+    cents: int
+    construction_cents: int
 
-    deposits = Q(case__movements__kind="deposit")
-    return total(deposits) - total(Q(case__movements__kind__in=("draw", "release")))
+    def within(self, today: date) -> int | None:
+        """The nearest warning that has been reached, or -1 once it has expired."""
+        if (last := self.guarantee.expires_on) is None:
+            return None
+        return next((days for days in (-1, *WARN_DAYS) if (last - today).days <= days), None)
 
 
-def held() -> QuerySet[Any]:
-    """Each has `held_cents` and `construction_cents`. The soonest to expire is first."""
-    later = Guarantee.objects.filter(case=OuterRef("case"), pk__gt=OuterRef("pk"))
-    standing = (
-        Guarantee.objects.filter(~Exists(later)).exclude(deposited_on=None).select_related("case__project")
+def held() -> list[Held]:
+    """The soonest to expire is first."""
+    whole, building = Counter[int](), Counter[int]()
+    totals = (
+        Movement.objects.filter(void_because="").values_list("case", "kind", "part").annotate(Sum("cents"))
     )
-    amounts = standing.annotate(held_cents=_held(), construction_cents=_held(part="construction"))
-    return amounts.filter(held_cents__gt=0).order_by(F("expires_on").asc(nulls_last=True), "pk")
-
-
-def expiring(today: date) -> QuerySet[Any]:
-    return held().filter(expires_on__lte=today + timedelta(max(WARN_DAYS)))
+    for case, kind, part, cents in totals.order_by():
+        whole[case] += cents if kind == "deposit" else -cents
+        building[case] += (cents if kind == "deposit" else -cents) * (part == "construction")
+    asked = Guarantee.objects.filter(case__in=list(+whole)).select_related("case__project").order_by("pk")
+    latest = {found.case_id: Held(found, whole[found.case_id], building[found.case_id]) for found in asked}
+    return sorted(latest.values(), key=lambda found: found.guarantee.expires_on or date.max)
 
 
 def warn() -> None:
     today = municipality().today()
-    for found in expiring(today).filter(expires_on__gte=today):
-        stage = next(days for days in WARN_DAYS if (found.expires_on - today).days <= days)
-        what = f"The guarantee expires after {letters.long_date(found.expires_on)}. It must be renewed before then."
-        people = [
-            *(person.email for person in holding("director", "clerk")),
-            *letters.applicants_of(found.case),
-        ]
-        with transaction.atomic():
-            letters.tell(found.case, people, what, key=f"guarantee:{found.pk}:{found.expires_on}:{stage}")
+    for found, stage in ((found.guarantee, found.within(today)) for found in held()):
+        if found.expires_on and stage in WARN_DAYS:
+            what = f"The guarantee expires after {letters.long_date(found.expires_on)}. Have it renewed before then."
+            staff = [person.email for person in holding("director", "clerk")]
+            with transaction.atomic():
+                key = f"guarantee:{found.pk}:{found.expires_on}:{stage}"
+                letters.tell(found.case, [*staff, *letters.applicants_of(found.case)], what, key=key)

@@ -7,6 +7,7 @@ from outfall.casework.events import PERMITS
 from outfall.office.people.models import User, Versioned
 from outfall.office.records.models import StoredFile
 from outfall.office.web import clock
+from outfall.office.web.reading import once_a_page
 
 
 class Municipality(Versioned):
@@ -43,6 +44,7 @@ class Municipality(Versioned):
         return clock.now().astimezone(self.zone).date()
 
 
+@once_a_page
 def municipality() -> Municipality:
     return Municipality.objects.filter(pk=1).first() or Municipality(pk=1)
 

@@ -147,7 +147,7 @@ class CaseFile:
     @property
     def plan(self) -> PlanVersion | None:
         """The version that is, or was last, before the reviewer."""
-        return self.case.plans.exclude(kind="as_built").last()
+        return next((plan for plan in self.case.plans.all()[::-1] if plan.kind != "as_built"), None)
 
     @property
     def design(self) -> PlanVersion | None:
@@ -159,19 +159,6 @@ class CaseFile:
     @property
     def next_duty(self) -> Duty | None:
         return min(self.standing.pending, key=lambda duty: duty.due or date.max, default=None)
-
-    @property
-    def waiting_on(self) -> str:
-        parties = {duty.owed_by for duty in self.standing.pending}
-        return (
-            "Both"
-            if len(parties) > 1
-            else "Applicant"
-            if "applicant" in parties
-            else "Office"
-            if parties
-            else "No one"
-        )
 
     def enter(self, by: User | None, *entries: Entry) -> None:
         """Adds the entries, unless they, or anything that follows from them, would be impossible."""

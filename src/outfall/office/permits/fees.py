@@ -3,6 +3,8 @@
 from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 
+from django.db.models import prefetch_related_objects
+
 from outfall.core.units import SQFT_PER_ACRE
 from outfall.office.municipality.models import fees_on
 from outfall.office.people.models import User
@@ -36,7 +38,8 @@ def scheduled(file: CaseFile, day: date) -> list[Charge]:
 
 
 def unpaid(file: CaseFile) -> list[Charge]:
-    return [charge for charge in file.case.charges.prefetch_related("payments") if charge.owed_cents > 0]
+    prefetch_related_objects(charges := list(file.case.charges.all()), "payments")
+    return [charge for charge in charges if charge.owed_cents > 0]
 
 
 def after_payment(file: CaseFile, by: User, charge: Charge, day: date) -> None:

@@ -86,7 +86,7 @@ class Case(Versioned):
 
     @property
     def guarantee(self) -> "Guarantee | None":
-        latest = self.guarantees.order_by("pk").last()
+        latest = max(self.guarantees.all(), key=lambda found: found.pk, default=None)
         return latest if latest and latest.cents else None
 
     @property
@@ -95,7 +95,8 @@ class Case(Versioned):
 
 
 def cases_for(user: User) -> "models.QuerySet[Case]":
-    return Case.objects.filter(project__in=projects_for(user)).select_related("project")
+    cases = Case.objects.select_related("project")
+    return cases if user.is_staff else cases.filter(project__in=projects_for(user))
 
 
 class Entry(models.Model):

@@ -4,6 +4,7 @@
 `agenda.items(today)`: what falls due. `checks.problems()`: what `outfall check` finds wrong with its records.
 """
 
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 from django.conf import settings
 
 
+@cache
 def from_each_app(module: str, name: str) -> list[Any]:
     places = [f"{app}.{module}" for app in settings.INSTALLED_APPS if app.startswith("outfall.")]
     return [getattr(import_module(place), name) for place in places if find_spec(place)]

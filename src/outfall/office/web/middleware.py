@@ -15,6 +15,7 @@ from outfall.core.errors import InputError
 from outfall.core.text import refuse_unstorable
 from outfall.office import logs
 from outfall.office.municipality.models import municipality
+from outfall.office.web import reading
 from outfall.office.web.errors import notice, refused
 from outfall.office.web.limits import Limit, TooMany, take
 
@@ -65,7 +66,7 @@ class OfficeMiddleware:
         length, most = request.META.get("CONTENT_LENGTH") or "0", settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if request.content_type != "multipart/form-data" and str(length).isdecimal() and int(length) > most:
             raise RequestDataTooBig
-        with timezone.override(municipality().zone):
+        with reading.page(request.method != "POST"), timezone.override(municipality().zone):
             return self.get_response(request)
 
     def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:

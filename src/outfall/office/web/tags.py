@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html, strip_tags
 from django.utils.safestring import SafeString
 
@@ -129,10 +129,7 @@ def table(content: SafeString, caption: str) -> SafeString:
 
 @register.simple_tag(takes_context=True)
 def nav(context: Any, route: str, label: str) -> SafeString:
-    try:
-        address = reverse(route)
-    except NoReverseMatch:
-        return SafeString()
+    address = reverse(route)
     here = context.request.path == address or (address != "/" and context.request.path.startswith(address))
     return format_html(
         '<li><a href="{}" aria-current="{}">{}</a></li>', address, "page" if here else "false", label

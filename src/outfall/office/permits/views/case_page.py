@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.db.models import prefetch_related_objects
+
 from outfall.office.enforcement.section import enforcement_of
 from outfall.office.guarantees.ledger import ledger_of
 from outfall.office.inspections.section import inspections_of
@@ -62,8 +64,15 @@ def _main_action(
     return next((ACTIONS[slug] for slug in wanted if ACTIONS[slug] in actions), None)
 
 
+def read_ahead(file: CaseFile) -> None:
+    """Many actions ask about the same records, to learn whether they are offered."""
+    file.entries = list(file.case.entries.select_related("by", "inspection").defer("inspection__answers"))
+    related = ["costs__payments"] * any(entry.kind == "costs_billed" for entry in file.entries)
+    related += [] if file.is_upkeep else ["plans", "charges__payments", "guarantees", "movements"]
+    prefetch_related_objects([file.case], *related)
+
+
 def page_of(file: CaseFile, user: User, found: Assessment) -> dict[str, Any]:
-    file.entries = list(file.case.entries.select_related("by", "inspection"))
     case, standing, actions = file.case, file.standing, offered(file, user)
     late = [action for action in actions if action.may_be_late and action.blocked(file)]
     main = _main_action(file, user, found, [action for action in actions if action not in late])

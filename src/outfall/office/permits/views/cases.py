@@ -19,7 +19,7 @@ from outfall.office.permits.assessment import Assessment, assess, project_decisi
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.comparison import compare
 from outfall.office.permits.models import Case, PlanVersion, cases_for
-from outfall.office.permits.views.case_page import page_of, visible_documents
+from outfall.office.permits.views.case_page import page_of, read_ahead, visible_documents
 from outfall.office.records import files
 from outfall.office.records.models import StoredFile
 from outfall.office.web.access import SIGNED_IN, Request, allow
@@ -63,6 +63,7 @@ def case(request: Request, case_id: int) -> HttpResponse:
     file, user = _file(request, case_id), request.user
     if file.is_upkeep:
         return redirect("practice", file.case.practice.pk)
+    read_ahead(file)
     plan, items, comments = file.plan, checklist.required_items(file), file.case.comments.select_related("by")
     found = assess(file, plan)
     context = {
@@ -75,7 +76,7 @@ def case(request: Request, case_id: int) -> HttpResponse:
         "sign_offs": checklist.sign_off_items(file, found.sign_offs),
         "rulings": [decided(d) for d in project_decisions(file.case.project) if not isinstance(d, OnFinding)],
         "comments": comments if user.is_staff else comments.exclude(sent_on=None),
-        "charges": file.case.charges.prefetch_related("payments"),
+        "charges": file.case.charges.all(),
         "coming_fees": fees.scheduled(file, file.today) if file.is_draft else [],
         "applied": file.standing.status != "complaint"
         and (file.is_draft or file.standing.has_had("received")),

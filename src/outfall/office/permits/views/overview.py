@@ -16,6 +16,7 @@ from outfall.office.municipality.steps import STEPS, needs_pack
 from outfall.office.people.models import STAFF, User
 from outfall.office.permits import summaries
 from outfall.office.permits.case_file import files_of
+from outfall.office.permits.listing import rows_of
 from outfall.office.permits.models import Case, Document, Payment, Project, cases_for, projects_for
 from outfall.office.permits.places import Place, map_of
 from outfall.office.web.access import SIGNED_IN, Request, allow
@@ -92,21 +93,21 @@ def matching(user: User, words: str) -> "QuerySet[Case]":
     )
     for word in words.split()[:10]:
         cases = cases.filter(Q(*((f"{place}__icontains", word) for place in places), _connector=Q.OR))
-    return cases.prefetch_related("entries").order_by("settled", "-pk")
+    return cases.order_by("settled", "-pk")
 
 
 @allow(*STAFF)
 @needs_pack
 def cases(request: Request) -> HttpResponse:
     words = request.GET.get("q", "").strip()
-    page = Paginator(matching(request.user, words), 50).get_page(request.GET.get("page"))
+    page = Paginator(matching(request.user, words), 30).get_page(request.GET.get("page"))
     unapplied = Project.objects.filter(
         Q(name__icontains=words) | Q(address__icontains=words), cases=None
     ).order_by("-pk")[:20]
     return render(
         request,
         "permits/cases.html",
-        {"page": page, "projects": unapplied, "files": files_of(list(page)), "q": words},
+        {"page": page, "projects": unapplied, "rows": rows_of(list(page)), "q": words},
     )
 
 

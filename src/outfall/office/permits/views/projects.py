@@ -22,6 +22,7 @@ from outfall.office.permits import complaints, facts
 from outfall.office.permits.actions.base import APPLICANT, COUNTER
 from outfall.office.permits.assessment import project_decisions
 from outfall.office.permits.case_file import files_of
+from outfall.office.permits.listing import rows_of
 from outfall.office.permits.models import Case, Invitation, Member, Project, projects_for
 from outfall.office.permits.questions import Questions, answers_in_words
 from outfall.office.records.audit import record, token_digest
@@ -114,7 +115,7 @@ def project(request: Request, project_id: int) -> HttpResponse:
     may_change = _may_change(request.user, found)
     context = {
         "project": found,
-        "files": files,
+        "rows": rows_of([file.case for file in files]),
         "requirements": requirements,
         "needed": [(permit, PERMITS[permit]) for permit in needed],
         "others": [(permit, PERMITS[permit]) for permit in held] if request.user.holds(*COUNTER) else [],

@@ -24,7 +24,7 @@ from outfall.office.permits.assessment import Assessment
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Project, Summary
 from outfall.office.permits.places import Place, map_of
-from outfall.office.permits.views.case_page import page_of
+from outfall.office.permits.views.case_page import page_of, read_ahead
 from outfall.office.practices import inventory
 from outfall.office.practices.condition import STATES, condition_in
 from outfall.office.practices.models import Practice
@@ -77,6 +77,7 @@ def practice(request: Request, practice_id: int) -> HttpResponse:
         Practice.objects.select_related("upkeep__project", "case", "parcel"), pk=practice_id
     )
     file = CaseFile.of(found.upkeep)
+    read_ahead(file)
     context = page_of(file, request.user, Assessment())
     context["agreements"] = context["agreements"] or list(filter(None, [found.agreement]))
     peaks = sorted(found.figures.get("peak_pct", {}).items(), key=lambda peak: int(peak[0]))
