@@ -67,7 +67,9 @@ def test_a_report_keeps_the_checklist_that_it_was_made_with(hill):
     send(client_of("director"), "/inspections/checklists/site/", text="The gate is shut\n\nThe sign is up")
     assert "The sign is up" in client_of("inspector").get(f"/inspections/visit/{hill.case.pk}/").text
     queued(hill, item_0="An older item", result_0="deficient")
-    assert Inspection.objects.get().answers == [{"item": "An older item", "result": "deficient", "note": ""}]
+    assert Inspection.objects.get().answers == [
+        {"item": "An older item", "result": "deficient", "note": "", "deficiency": 1}
+    ]
 
 
 @pytest.mark.parametrize(
@@ -95,6 +97,15 @@ def test_a_deficiency_stays_open_until_it_is_verified_and_holds_the_permit_open(
     with pytest.raises(InputError, match="70% cover"):
         hill.do(0, "inspector", "stabilized", cover=69)
     assert hill.do(0, "inspector", "stabilized", cover=70).file.standing.status == "closed"
+
+
+def test_an_item_that_is_still_wrong_is_neither_passed_with_the_rest_nor_found_twice(hill):
+    hill.visit(1, result_1="deficient", other="A drum is leaking.").visit(0, check_1="deficiency_not_fixed")
+    assert Inspection.objects.latest("pk").answers[1]["note"] == "Deficiency 1 is still open."
+    assert [entry.note for entry in hill.file.live("deficiency")] == [
+        "Not so: Silt fence and other perimeter controls are sound",
+        "A drum is leaking.",
+    ]
 
 
 def test_our_visit_does_not_stand_in_for_the_permittees_inspection(hill):

@@ -47,7 +47,10 @@
   else if b.kind == "paragraph" { block(sticky: not is-letter, par(b.text)) }
   else if b.kind == "bullets" { list(marker: b.marker, spacing: 0.7em, ..b.items) }
   else if b.kind == "numbered" { enum(spacing: 0.7em, ..b.items.map(item => enum.item(item.number, item.text))) }
-  else if b.kind == "signature" { block(breakable: false, above: 3.2em, width: 3in, stroke: (top: 0.5pt), inset: (top: 4pt), b.text) }
+  else if b.kind == "signature" {
+    if b.above != "" { block(sticky: true, par(b.above)) }
+    block(breakable: false, above: 3.2em, width: 3in, stroke: (top: 0.5pt), inset: (top: 4pt), b.text)
+  }
   else if b.kind == "page" { pagebreak(weak: true) }
   else if b.kind == "banner" {
     let (dark, light) = tones.at(b.tone)

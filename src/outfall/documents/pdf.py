@@ -41,8 +41,9 @@ def numbered(items: Iterable[tuple[int, str]]) -> Block:
     return {"kind": "numbered", "items": [{"number": number, "text": text} for number, text in items]}
 
 
-def signature(text: str) -> Block:
-    return {"kind": "signature", "text": text}
+def signature(text: str, above: str = "") -> Block:
+    """`above` stays on its page, so that no page holds a signature alone."""
+    return {"kind": "signature", "text": text, "above": above}
 
 
 def _in_svg(picture: bytes) -> str:

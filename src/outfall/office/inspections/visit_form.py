@@ -10,7 +10,7 @@ from outfall.office.inspections.deficiencies import still_open
 from outfall.office.inspections.models import RESULTS
 from outfall.office.inspections.photos import Photos
 from outfall.office.permits.case_file import CaseFile
-from outfall.office.web.forms import day_field, long_text, radios
+from outfall.office.web.forms import day_field, lines_of, long_text, radios
 
 DAYS_TO_CORRECT = {"site": 7, "practice": 30}  # only what the form starts with
 _CHECKS = [("deficiency_verified", "Corrected"), ("deficiency_not_fixed", "Not corrected"), ("", "Not seen")]
@@ -88,13 +88,39 @@ class VisitForm(forms.Form):
         own = ("result_", "note_", "check_")
         return [field for field in self.visible_fields() if not field.name.startswith(own)]
 
+    def _unmended(self) -> dict[str, int]:
+        """Items whose deficiency stays open. They are neither passed with the rest, nor found twice."""
+        left = {
+            d.number
+            for d, _ in self.open
+            if self.cleaned_data.get(f"check_{d.number}") != "deficiency_verified"
+        }
+        earlier = (
+            self.file.case.inspections.filter(passed=False, problem="").values_list("answers", flat=True)
+            if left
+            else ()
+        )
+        return {
+            a["item"]: a["deficiency"] for answers in earlier for a in answers if a.get("deficiency") in left
+        }
+
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
-        given["answers"] = []
+        given["answers"], unmended = [], self._unmended()
         for n, item in enumerate(self.items):
-            result = given.get(f"result_{n}") or "ok" * given.get("rest_ok", False)
+            usual = "deficient" if item in unmended else "ok"
+            result = given.get(f"result_{n}") or usual * given.get("rest_ok", False)
             if not result:
                 self.add_error(f"result_{n}", "Choose a result.")
             note = given.get(f"note_{n}", "") * (result == "deficient")
-            given["answers"].append({"item": item, "result": result, "note": note})
+            given["answers"].append(answer := {"item": item, "result": result, "note": note})
+            if result == "deficient" and item in unmended and not note:
+                answer |= {
+                    "note": f"Deficiency {unmended[item]} is still open.",
+                    "deficiency": unmended[item],
+                }
+        others = lines_of(given.get("other", ""))
+        given["answers"] += [
+            {"item": text[:1000], "result": "deficient", "note": "", "unlisted": True} for text in others
+        ]
         return given

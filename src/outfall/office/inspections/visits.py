@@ -14,7 +14,6 @@ from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Entry
 from outfall.office.records import files
 from outfall.office.records.audit import record
-from outfall.office.web.forms import lines_of
 
 _EVENTS = {"village": "village_inspected", "permittee": "inspected", "owner": "certified"}
 
@@ -23,14 +22,12 @@ def may_be_visited(file: CaseFile) -> bool:
     return not file.standing.refusal("village_inspected")
 
 
-def _found(given: dict[str, Any]) -> list[str]:
-    failing = (answer for answer in given["answers"] if answer["result"] == "deficient")
-    listed = [answer["note"] or f"Not so: {answer['item']}" for answer in failing]
-    return [*listed, *lines_of(given.get("other", ""))]
+def _words(answer: dict[str, Any]) -> str:
+    return str(answer["note"] or "Not so: " * ("unlisted" not in answer) + answer["item"])
 
 
-def _entries(form: VisitForm, report: Inspection) -> list[Entry]:
-    given, found = form.cleaned_data, _found(form.cleaned_data)
+def _entries(form: VisitForm, report: Inspection, found: list[dict[str, Any]]) -> list[Entry]:
+    given = form.cleaned_data
     about = [
         report.inspector,
         report.phase,
@@ -46,16 +43,16 @@ def _entries(form: VisitForm, report: Inspection) -> list[Entry]:
     # Anyone at a site may hold its log's link, so what is logged there binds no one.
     if form.kind != "permittee":
         due = report.on + timedelta(given.get("days", DAYS_TO_CORRECT[form.list]))
-        for number, text in enumerate(found, start=form.file.next_number("deficiency")):
-            entries.append(Entry(kind="deficiency", value=f"{number} {due}", note=text))
+        for number, answer in enumerate(found, start=form.file.next_number("deficiency")):
+            answer["deficiency"] = number
+            entries.append(Entry(kind="deficiency", value=f"{number} {due}", note=_words(answer)))
     for entry in entries:
         entry.date = report.on
     return entries
 
 
-def _tell(form: VisitForm, report: Inspection) -> None:
-    case, found = report.case, _found(form.cleaned_data)
-    listed = "".join(f"\n- {text}" for text in found)
+def _tell(form: VisitForm, report: Inspection, found: list[dict[str, Any]]) -> None:
+    case, listed = report.case, "".join(f"\n- {_words(answer)}" for answer in found)
     if report.problem:
         letters.tell(
             case, letters.inspectors(), f"An inspection could not be entered on its case. {report.problem}"
@@ -80,9 +77,7 @@ def keep(by: User | None, form: VisitForm, whatever_happens: bool = False) -> In
         if earlier := Inspection.objects.filter(key=given["key"]).first():
             return earlier
         unfixed = any(given[f"check_{old.number}"] != "deficiency_verified" for old, _ in form.open)
-        others = [
-            {"item": text, "result": "deficient", "note": ""} for text in lines_of(given.get("other", ""))
-        ]
+        found = [a for a in given["answers"] if a["result"] == "deficient" and "deficiency" not in a]
         placed = given["latitude"] is not None and given["longitude"] is not None
         report = Inspection(
             key=given["key"],
@@ -92,11 +87,11 @@ def keep(by: User | None, form: VisitForm, whatever_happens: bool = False) -> In
             inspector=given.get("inspector") or str(by),
             phase=given.get("phase", ""),
             notes=given["notes"],
-            answers=[*given["answers"], *others],
-            passed=not (_found(given) or unfixed),
+            answers=given["answers"],
+            passed=not (found or unfixed),
             **{name: given[name] for name in ("latitude", "longitude", "accuracy_m") if placed},
         )
-        entries = _entries(form, report)
+        entries = _entries(form, report, found)
         try:
             with transaction.atomic():
                 file.enter(by, *entries)
@@ -109,5 +104,5 @@ def keep(by: User | None, form: VisitForm, whatever_happens: bool = False) -> In
         for upload in given["photos"]:
             stored = files.store(by, upload.name, files.content_of(upload))
             record(by, "Kept a photo", Photo(inspection=report, file=stored))
-        _tell(form, report)
+        _tell(form, report, found)
     return report

@@ -25,10 +25,11 @@ from outfall.office.records.models import StoredFile
 class Section:
     heading: str
     items: Sequence[tuple[int, str]]
+    citation: str = ""
 
     @classmethod
-    def of(cls, heading: str, texts: Sequence[str]) -> "Section":
-        return cls(heading, list(enumerate(texts, start=1)))
+    def of(cls, heading: str, texts: Sequence[str], citation: str = "") -> "Section":
+        return cls(heading, list(enumerate(texts, start=1)), citation)
 
 
 Part = Section | pdf.Block
@@ -51,6 +52,7 @@ def on_letterhead(file: CaseFile, title: str, dated: date, parts: Sequence[Part]
             blocks.append(part)
         elif part.items:
             blocks += [pdf.heading(part.heading), pdf.numbered(part.items)]
+            blocks += [pdf.paragraph(f"Under {part.citation}.")] * bool(part.citation)
     logo = files.path_of(office.logo).read_bytes() if office.logo else None
     pack = f"pack {file.ordinance.lineage[1]} ({file.ordinance.fingerprint})"
     footer = (
@@ -84,10 +86,8 @@ def _letter_pdf(file: CaseFile, kind: str, title: str, dated: date, parts: Seque
         pdf.table(("To", "Date", "Case"), (3, 2, 4), [about]),
         *map(pdf.paragraph, wording.filled(kind, values)),
     ]
-    closing = [
-        pdf.paragraph(f"Under {file.ordinance.articles[file.article].citation}."),
-        pdf.signature(file.office.signer),
-    ]
+    under = f"{file.office.name} acts under {file.ordinance.articles[file.article].citation}."
+    closing = [pdf.signature(file.office.signer, under)]
     return on_letterhead(file, title, dated, [*opening, *parts, *closing])
 
 

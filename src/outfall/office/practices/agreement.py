@@ -33,9 +33,6 @@ def agreement_pdf(file: CaseFile, agreement: Agreement) -> bytes:
         parts += [pdf.numbered([(number, text)]), *([pdf.bullets(filled[name])] if filled.get(name) else ())]
     for name in (name for name in filled if name not in provisions.value):
         parts += [pdf.heading(name.capitalize()), pdf.bullets(filled[name])]
-    parts += [
-        pdf.signature(f"For {agreement.party}, and the date"),
-        pdf.signature(f"For {village}, and the date"),
-        pdf.signature("Notary public, and the date"),
-    ]
+    signers = [f"For {party}: name, signature and date" for party in (agreement.party, village)]
+    parts.append(pdf.seal("The parties agree to these provisions.", signers, "Notary's acknowledgment"))
     return letters.on_letterhead(file, TITLE, file.today, parts)

@@ -292,8 +292,7 @@ class Reasoned(Letter):
         return ""
 
     def sections(self) -> Sequence[Part]:
-        cited = f" ({citation})" if (citation := self.citation()) else ""
-        return [Section.of(self.heading + cited, lines_of(self.cleaned_data["reasons"]))]
+        return [Section.of(self.heading, lines_of(self.cleaned_data["reasons"]), self.citation())]
 
     def keeps(self) -> dict[str, Any]:
         return {"details": {"note": self.cleaned_data["reasons"]}}

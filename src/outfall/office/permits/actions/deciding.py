@@ -245,7 +245,7 @@ class Issue(Action):
         self.case.holder = self.cleaned_data.get("holder", self.case.holder)
         entry = self.enter(value=str(self.cleaned_data.get("other_ends") or ""))
         standing = self.file.rules.find(self.file.keys.conditions)
-        sections = [Section.of(f"Conditions ({standing.citation})", standing.value)] if standing else []
+        sections = [Section.of("Conditions", standing.value, standing.citation)] if standing else []
         document = letters.write(
             self.file,
             self.user,

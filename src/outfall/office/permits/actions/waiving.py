@@ -129,7 +129,8 @@ class DecideWaiver(Letter):
         ]
         return [
             Section.of("What was asked", [petition.relief]),
-            pdf.heading(f"Findings ({self.citation()})"),
+            pdf.heading("Findings"),
+            pdf.paragraph(f"Under {self.citation()}."),
             pdf.table(("Finding", "Made", "Evidence"), (4, 1, 4), rows),
             Section.of("Conditions", petition.conditions),
         ]
