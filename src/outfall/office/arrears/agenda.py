@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
 
-from django.db.models import Q
 from django.urls import reverse
 
 from outfall.core.errors import InputError
@@ -13,13 +12,9 @@ from outfall.office.arrears import sources
 from outfall.office.arrears.models import Upload
 from outfall.office.arrears.season import Season
 from outfall.office.municipality.models import municipality
-from outfall.office.records.models import AuditEntry
+from outfall.office.records.changes import last_change_to
 from outfall.office.web.agenda import Item
 from outfall.ordinance.keys.arrears import NOTICE_ON
-
-_BEARING = Q(
-    *(("record__startswith", f"{app}.") for app in ("arrears", "parcels", "utility")), _connector=Q.OR
-)
 
 
 @lru_cache(maxsize=4)
@@ -35,7 +30,7 @@ def _steps(season: Season) -> Iterator[tuple[date, str, str]]:
     terms, today, counts = season.terms, season.today, Counter[str]()
     if season.handled_here and not season.rules.lacks("utility"):
         if listed := Upload.objects.filter(year=season.year, kind="balances").exists():
-            last_change = AuditEntry.objects.filter(_BEARING).latest("pk").digest
+            last_change = last_change_to("arrears.", "parcels.", "utility.")
             counts = _counted(season.year, today, season.rules.ordinance.fingerprint, last_change)
         if today < terms.penalty_on and (not listed or counts["unnoticed"]):
             yield terms.notice_on, "Give notice of unpaid charges", "arrears"

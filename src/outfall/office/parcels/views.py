@@ -1,5 +1,4 @@
 from django import forms
-from django.db.models import Q
 from django.db.models.functions import Upper
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -7,6 +6,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from outfall.office.municipality.models import municipality
+from outfall.office.parcels import search
 from outfall.office.parcels.models import Addition, BaseMap, Parcel, Sale
 from outfall.office.parcels.plat import with_tiles
 from outfall.office.people.models import STAFF
@@ -36,16 +36,15 @@ from outfall.office.web.forms import Amount, day_field, form_page, long_text, po
 @allow(*STAFF)
 def parcels(request: Request) -> HttpResponse:
     words = request.GET.get("q", "").strip()
-    named = Q(parcel_id__icontains=words) | Q(address__icontains=words) | Q(owner__icontains=words)
-    found = Parcel.objects.order_by("parcel_id").values_list("pk", flat=True)
-    if words:  # one pass over the table, where counting and then paging would take two
-        matches = Parcel.objects.filter(named).values_list("parcel_id", "pk")
-        page = paged(request, [key for _, key in sorted(matches)])
-    else:
-        page = paged(request, found)
+    page = paged(
+        request,
+        search.named(words) if words else Parcel.objects.order_by("parcel_id").values_list("pk", flat=True),
+    )
     shown = Parcel.objects.defer("outline").in_bulk(list(page))
     return render(
-        request, "parcels/list.html", {"page": page, "parcels": [shown[key] for key in page], "q": words}
+        request,
+        "parcels/list.html",
+        {"page": page, "parcels": [shown[key] for key in page if key in shown], "q": words},
     )
 
 

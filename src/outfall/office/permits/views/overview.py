@@ -100,14 +100,16 @@ def matching(user: User, words: str) -> "QuerySet[Case]":
 @needs_pack
 def cases(request: Request) -> HttpResponse:
     words = request.GET.get("q", "").strip()
-    page = Paginator(matching(request.user, words), 30).get_page(request.GET.get("page"))
-    unapplied = Project.objects.filter(
-        Q(name__icontains=words) | Q(address__icontains=words), cases=None
-    ).order_by("-pk")[:20]
+    keys = matching(request.user, words).values_list("pk", flat=True)
+    # A search is one pass over the cases, where counting and then paging would be two.
+    page = Paginator(list(keys) if words else keys, 30).get_page(request.GET.get("page"))
+    shown = Case.objects.filter(pk__in=list(page)).select_related("project").order_by("settled", "-pk")
+    unapplied = Project.objects.exclude(pk__in=Case.objects.values("project")).order_by("-pk")
+    unapplied = unapplied.filter(Q(name__icontains=words) | Q(address__icontains=words))[:20]
     return render(
         request,
         "permits/cases.html",
-        {"page": page, "projects": unapplied, "rows": rows_of(list(page)), "q": words},
+        {"page": page, "projects": unapplied, "rows": rows_of(list(shown)), "q": words},
     )
 
 

@@ -1,10 +1,10 @@
 """For anyone: a parcel's charge, a dispute, an application for a credit. No owner, account or balance is shown."""
 
-from django.db.models import Q
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
+from outfall.office.parcels import search
 from outfall.office.parcels.models import Parcel
 from outfall.office.parcels.plat import with_tiles
 from outfall.office.records import files, links
@@ -39,12 +39,10 @@ def _billed(pk: int) -> Parcel:
 @limited(LOOKUPS)
 def lookup(request: HttpRequest) -> HttpResponse:
     words = request.GET.get("q", "").strip()[:200]
-    in_address = Q(*(Q(address__icontains=word) for word in words.replace(",", " ").split()[:8]))
     live = Parcel.objects.filter(extraterritorial=False).only("parcel_id", "address")
     found = list(live.filter(parcel_id=words)) if words else []
     if words and not found:
-        alike = live.filter(Q(parcel_id__icontains=words) | in_address, retired_on=None)
-        found = list(alike.order_by("address", "pk")[: MOST_FOUND + 1])
+        found = list(live.filter(pk__in=search.billed_at(words)[: MOST_FOUND + 1]).order_by("address", "pk"))
     context = {
         "q": words,
         "found": found[:MOST_FOUND],
