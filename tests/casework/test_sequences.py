@@ -56,6 +56,7 @@ def histories(ordinance, permit, seed):
     kinds = (
         [kind for kind in EVENTS if kind != "corrected"] + ["waiver_petitioned"] * 6 + ["waiver_granted"] * 2
     )
+    kinds += [*ENDINGS, "complaint", "as_built_received"] * 40 * (seed % 8 == 7)  # few others ever end
     for number in range(1, 46):
         day += timedelta(draw.choice([0, 0, 1, 2, 6]))
         before = replay(permit, events, ordinance, day)

@@ -98,7 +98,9 @@ class EaseCondition(Action):
     def asks(self) -> dict[str, forms.Field]:
         clocks = {name: self.file.rules.optional(CLOCKS[f"{self.file.article}.{name}"]) for name in NOTICES}
         choices = [
-            (name, f"{NOTICES[name]}, now {clock.days} days") for name, clock in clocks.items() if clock
+            (name, f"{NOTICES[name]} ({clock.days} days by the ordinance)")
+            for name, clock in clocks.items()
+            if clock
         ]
         return {
             "condition": radios("Which condition", [*choices, ("other", "Another, named below")]),
