@@ -10,7 +10,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from outfall.core.errors import InputError
-from outfall.office.inspections import acis, rain
+from outfall.core.text import MEGABYTE
+from outfall.office.demo.sites import photo
+from outfall.office.inspections import acis, rain, visits
 from outfall.office.inspections.models import Inspection, RainReading, rain_feed
 from outfall.office.inspections.site_log import LOG_LINK
 from outfall.office.records import links
@@ -143,6 +145,13 @@ def test_the_link_logs_today_only_binds_no_one_and_can_be_switched_off(hill):
     assert (hill.file.standing.deficiencies, len(mail("inspector", "found work to be done"))) == ([], 1)
     hill.do(0, "director", "end-links")
     assert stranger.get(url).status_code == 404
+
+
+def test_photos_by_link_have_a_weekly_limit(hill, monkeypatch):
+    monkeypatch.setattr(visits, "LINK_PHOTOS_MB_A_WEEK", 1.5 * photo().size / MEGABYTE)
+    hill.visit(0, "permittee", [photo()], inspector="A foreman", phase="Grading").visit(0, photos=[photo()])
+    with pytest.raises(InputError, match="MB a week"):
+        hill.visit(0, "permittee", [photo()], inspector="A foreman", phase="Grading")
 
 
 @pytest.mark.parametrize(("inches", "duties"), [("0.49", []), ("T", []), ("0.5", [("2026-10-14", "open")])])

@@ -30,7 +30,8 @@ class Unspent:
     interest: int
 
     def refund_on(self, years: int) -> date:
-        return self.received_on + relativedelta(years=years)
+        day: date = self.received_on + relativedelta(years=years)
+        return day
 
 
 def _share_out(cents: int, lots: list[list[int]]) -> None:

@@ -80,12 +80,14 @@ class RainReading(models.Model):
         return Reading(self.state, Decimal(self.thousandths_in) / 1000)  # type: ignore[arg-type]
 
 
-def rain_between(first: date, last: date) -> dict[date, RainReading]:
+def standing_among(readings: "models.QuerySet[RainReading]") -> dict[date, RainReading]:
     """The reading that stands for each day. One that is missing never hides another source's figure."""
-    readings = RainReading.objects.filter(day__range=(first, last)).exclude(state="missing")
-    return {
-        found.day: found for found in sorted(readings, key=lambda found: list(SOURCES).index(found.source))
-    }
+    ranked = sorted(readings.exclude(state="missing"), key=lambda found: list(SOURCES).index(found.source))
+    return {found.day: found for found in ranked}
+
+
+def rain_between(first: date, last: date) -> dict[date, RainReading]:
+    return standing_among(RainReading.objects.filter(day__range=(first, last)))
 
 
 class RainFeed(Versioned):

@@ -9,21 +9,23 @@ from django.db import transaction
 
 from outfall.casework.events import Event, Permit
 from outfall.casework.rainfall import Reading, Verdict, verdict
-from outfall.office.inspections.models import RainReading, rain_between
+from outfall.office.inspections.models import RainReading, rain_between, standing_among
 from outfall.office.people.models import User
 from outfall.office.permits.models import Entry, Summary
 from outfall.office.records.audit import log
+from outfall.office.web.reading import once_a_page
 
 Gauge = Mapping[date, RainReading]
 NEVER = Decimal("Infinity")  # the threshold where no rain calls for an inspection
 
 
+@once_a_page
 def wet_days() -> Gauge:
     """The days that can make a duty."""
+    wet = RainReading.objects.filter(state="measured", thousandths_in__gt=0)
+    standing = standing_among(RainReading.objects.filter(day__in=wet.values("day")))
     return {
-        day: r
-        for day, r in rain_between(date.min, date.max).items()
-        if r.state == "measured" and r.thousandths_in
+        day: found for day, found in standing.items() if found.state == "measured" and found.thousandths_in
     }
 
 

@@ -4,18 +4,35 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Sum
 
 from outfall.core.errors import InputError
+from outfall.core.text import MEGABYTE
 from outfall.office.inspections.models import Inspection, Photo
 from outfall.office.inspections.visit_form import DAYS_TO_CORRECT, VisitForm
 from outfall.office.people.models import User
 from outfall.office.permits import letters
 from outfall.office.permits.case_file import CaseFile
-from outfall.office.permits.models import Entry
+from outfall.office.permits.models import Case, Entry
 from outfall.office.records import files
 from outfall.office.records.audit import record
+from outfall.office.web import clock
+from outfall.office.web.forms import refusal
 
+LINK_PHOTOS_MB_A_WEEK = 100
 _EVENTS = {"village": "village_inspected", "permittee": "inspected", "owner": "certified"}
+
+
+def _require_room(case: Case, sent: list[Any]) -> None:
+    """Whoever passes a site can scan its code, and must not be able to fill the disk."""
+    lately = Photo.objects.filter(
+        inspection__case=case, inspection__received_at__gt=clock.now() - timedelta(7)
+    )
+    held = lately.exclude(inspection__kind="village").aggregate(size=Sum("file__size"))["size"] or 0
+    if held + sum(upload.size for upload in sent) > LINK_PHOTOS_MB_A_WEEK * MEGABYTE:
+        raise refusal(
+            f"Photos sent by link are limited to {LINK_PHOTOS_MB_A_WEEK} MB a week. Send it with fewer."
+        )
 
 
 def may_be_visited(file: CaseFile) -> bool:
@@ -76,6 +93,8 @@ def keep(by: User | None, form: VisitForm, whatever_happens: bool = False) -> In
     with transaction.atomic():
         if earlier := Inspection.objects.filter(key=given["key"]).first():
             return earlier
+        if by is None and given["photos"]:
+            _require_room(file.case, given["photos"])
         unfixed = any(given[f"check_{old.number}"] != "deficiency_verified" for old, _ in form.open)
         found = [a for a in given["answers"] if a["result"] == "deficient" and "deficiency" not in a]
         placed = given["latitude"] is not None and given["longitude"] is not None

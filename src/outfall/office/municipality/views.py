@@ -21,6 +21,7 @@ from outfall.office.municipality.law_views import set_value
 from outfall.office.municipality.models import BackupRun, Fee, PackValue, municipality
 from outfall.office.municipality.pack import office_rules
 from outfall.office.municipality.steps import SETTERS, STEPS, finish_step, needs_pack
+from outfall.office.permits.effects import minding_cases
 from outfall.office.records import files
 from outfall.office.records.audit import record
 from outfall.office.web.access import Request, allow
@@ -142,12 +143,13 @@ def calendar(request: Request) -> HttpResponse:
         # A later change must not move deadlines that have already passed.
         start = office.today() if "calendar" in office.steps_done else ALWAYS
         citation = f"The office's hours, as set by {request.user.name}"
-        for name, key in keys.items():
-            set_value(request, key.name, form.cleaned_data[name], citation, start)
-        # The list holds for all time, so it replaces any that was given a date of its own.
-        dated = PackValue.objects.filter(key=hours.CLOSURES.name).values_list("in_force_from", flat=True)
-        for since in {ALWAYS, *dated}:
-            set_value(request, hours.CLOSURES.name, plain(sorted(set(closures))), citation, since)
+        with minding_cases(form):
+            for name, key in keys.items():
+                set_value(request, key.name, form.cleaned_data[name], citation, start)
+            # The list holds for all time, so it replaces any that was given a date of its own.
+            dated = PackValue.objects.filter(key=hours.CLOSURES.name).values_list("in_force_from", flat=True)
+            for since in {ALWAYS, *dated}:
+                set_value(request, hours.CLOSURES.name, plain(sorted(set(closures))), citation, since)
         return finish_step(request, office, "calendar")
 
     return form_page(

@@ -1,4 +1,4 @@
-"""Tells, from the audit log, whether some kinds of record have changed. What was read from them may be kept till then."""
+"""Tells from the audit log whether some kinds of record have changed, so that what was read may be kept."""
 
 from django.db.models import Q
 

@@ -21,6 +21,7 @@ from outfall.office.permits.actions import (
     maintaining,
     paying,
     regional,
+    releasing,
     reviewing,
     varying,
     waiving,
@@ -48,6 +49,7 @@ _MODULES: tuple[Any, ...] = (
     paying,
     regional,
     guaranteeing,
+    releasing,
     correcting,
 )
 ACTIONS: dict[str, type[Action]] = {action.slug: action for module in _MODULES for action in module.ACTIONS}

@@ -203,6 +203,11 @@ class Stabilize(Action):
         recorded = file.standing.has_had("stabilized") and file.standing.status != "revoked"
         return super().blocked(file) or "It is recorded." * recorded
 
+    def caution(self) -> str:
+        return "The pack sets no figure for cover, so any is accepted." * (
+            not self.file.rules.find(self.file.keys.final_cover)
+        )
+
     def asks(self) -> dict[str, forms.Field]:
         cover = forms.IntegerField(
             label="Perennial cover on unpaved ground, in percent", min_value=0, max_value=100
