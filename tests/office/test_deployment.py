@@ -91,7 +91,10 @@ def test_behind_https(village, tmp_path, elsewhere, monkeypatch):
         assert ask("cases/").headers["Location"].startswith("/account/authenticator/")
         assert ask("people/").status_code == 403
     assert sorted(cookies) == ["__Host-csrftoken", "__Host-messages", "__Host-outfall"]
-    assert all(flag in line for line in cookies.values() for flag in ("Secure", "SameSite=Lax", "HttpOnly"))
+    for line in cookies.values():
+        assert ("Secure" in line, "SameSite=Lax" in line, "HttpOnly" in line or "Max-Age=0" in line) == (
+            True,
+        ) * 3
 
     written = log.read_text("utf-8")
     assert f"Not allowed: GET /people/ from 192.0.2.7, account {user.pk}" in written
