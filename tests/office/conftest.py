@@ -95,6 +95,11 @@ def _build_village():
 _empty()
 
 
+def pytest_itemcollected(item):
+    if "window" in item.fixturenames:  # a browser is the same on both, and other tests run its pages' queries
+        item.add_marker(pytest.mark.one_database)
+
+
 def pytest_collection_modifyitems(items):
     if not ON_POSTGRESQL:
         for item in items:

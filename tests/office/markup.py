@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import zipfile
 from html.parser import HTMLParser
@@ -26,6 +27,8 @@ def _within(value):
         return {key: _within(item) for key, item in value.items()}
     if isinstance(value, list):
         return list(map(_within, value))
+    if isinstance(value, str) and value.startswith("{"):  # JSON that is kept as text
+        return json.dumps(_within(json.loads(value)))
     return marked(value) if isinstance(value, str) and re.search(r"[A-Za-z] [A-Za-z]", value) else value
 
 

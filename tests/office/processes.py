@@ -109,7 +109,7 @@ def until(condition, seconds=120):
     end = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < end, "it never happened"
-        time.sleep(0.01)
+        time.sleep(0.2)
     return found
 
 

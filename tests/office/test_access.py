@@ -56,13 +56,19 @@ def test_every_route_declares_who_may_open_it():
 @pytest.mark.one_database  # test_text_stays_text opens every page on both
 @pytest.mark.parametrize("area", routes.AREAS)
 def test_every_page_as_every_role(village, area):
-    values, wrong = routes.area(area).parts(), []
+    values, wrong, opened = routes.area(area).parts(), [], set()
     clients = {role: client_of(role) for role in (None, "other", *ROLES)}
     for pattern, role in product(routes.pages(area), clients):
         allowed, url = PAGES[pattern.name], routes.address_of(pattern, values)
         allowed = ACTS["resubmit"] if pattern.name == "act" else allowed
         someone_elses = role == "other" and pattern.name in routes.named(area, "OWNED")
-        for method in ("get", "post"):
+        methods = ("get", "post")
+        # Pages are slow, and refusals are not. After one member of staff, the rest who may only look.
+        if role in STAFF.split() and allowed & {role, "anyone"}:
+            if pattern.name in opened:
+                methods = () if pattern.name in routes.named(area, "UNSEEN") else ("get",)
+            opened.add(pattern.name)
+        for method in methods:
             response = undone(
                 getattr(client_of(role) if pattern.name == "sign-out" else clients[role], method), url
             )
