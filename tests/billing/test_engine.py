@@ -128,7 +128,7 @@ def test_the_latest_determination_overrides_from_its_date():
     assert roll_of([parcel]).total_eru == 1
     line = roll_of([parcel], period=QUARTER).lines[0]
     assert (line.eru, line.charge) == (3, 8)
-    assert "determined by Director on 2026-02-15 from building permit" in line.arithmetic
+    assert "determined by Director from building permit, as of 2026-02-15" in line.arithmetic
 
 
 def test_special_charges_are_dated_and_take_no_credit(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from outfall.casework.costs import owing
 from outfall.casework.enforcement import REMEDIES
 from outfall.casework.events import EVENTS, Event
-from outfall.casework.funds import Line, unspent
+from outfall.casework.funds import Line, account
 from outfall.casework.guarantee import PARTS, Ledger, Movement
 from outfall.casework.matters import DECISIONS, GROUNDS, OUTCOMES
 from outfall.casework.standing import replay
@@ -146,15 +146,11 @@ def test_a_fund_accounts_for_every_cent(seed):
     for number in range(1, 40):
         kind, cents = draw.choice(["fee", "interest", "spent"]), draw.randint(1, 9999)
         line = Line(START + timedelta(number), kind, cents, number if kind == "fee" else None)
-        if kind == "spent" and cents > balance:
-            with pytest.raises(InputError, match="short"):
-                unspent([*lines, line])
-            continue
         lines.append(line)
         balance += -cents if kind == "spent" else cents
-        left = unspent(lines)
-        assert sum(lot.cents + lot.interest for lot in left) == balance
-        assert all(lot.cents >= 0 <= lot.interest for lot in left)
+        found = account(lines)
+        assert (found.cents, found.overdrawn) == (balance, max(-balance, 0))
+        assert all(lot.cents >= 0 <= lot.interest for lot in found.left)
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ ACTS = table(
         f"inspector {COUNTER}": "serve request-certification certified",
         COUNTER: "set-hearing decide-appeal withdraw-appeal draft-agreement record-agreement change-party",
         "applicant director clerk": "pay",
-        "director clerk": "check-payment charge deposit-guarantee pay-costs void-cost-payment",
+        "director clerk": "check-payment charge deposit-guarantee pay-costs void-cost-payment settle-paid",
         "director": "approve disapprove issue withdraw-letter extend transfer reinstate approve-change refuse-change "
         "suspend revoke decide-finding apply-article ease cancel-fee fee-in-lieu correct require-guarantee "
         "end-links stop-work retract refer court-order forfeiture intent village-work bill-costs cancel-costs "

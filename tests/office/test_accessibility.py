@@ -70,6 +70,13 @@ def test_every_action(village, window):
     do("Senior apartments", "clerk", "petition", relief="The pond.", grounds="No room.")
     do("Office park: Bioretention", "inspector", "find-violation", ground="conditions_broken", note="Unmown.")
     do("Office park: Bioretention", "inspector", "violation", reasons="Unmown.")
+    name = "Cold storage building"
+    for slug, given in (
+        ("bill-costs", {"item_1": "x", "cost_1": 9, "due": "2026-11-01", "roll_as": "special_charge"}),
+        ("pay-costs", {"amount": 5, "receipt": "1"}),
+        ("cancel-costs", {"reason": "Too high."}),
+    ):
+        do(name, "director", slug, bill=getattr(file_of(name).case.costs.last(), "pk", ""), **given)
     director, staff, left, found = person("director"), window("director"), set(ACTIONS), []
     for file in files_of(list(Case.objects.order_by("pk"))):
         for action in (a for a in offered(file, director) if a.slug in left):

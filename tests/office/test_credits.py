@@ -60,6 +60,7 @@ def test_a_failed_inspection_puts_a_credit_up_for_suspension(village, on):
     assert (at_risk()[practice.name], credit_off(credit.parcel) > 0) == ("failed", True)
     post(f"{page}keep/", "director", reasons="It is being mended.")
     assert practice.name not in at_risk()
+    assert "begins on" in refused(f"{page}suspend/", "director", day="2026-01-05", reasons="A slip.")
     correct = post(f"{page}suspend/", "director", day="2026-09-01", reasons="It was not mended.")
     # 19.4 ERU x $19.50 x 30% is $113.49 a quarter, and September is 30 of its 92 days.
     assert (credit_off(credit.parcel), "To adjust: $37.0" in seen(correct)) == (0, True)

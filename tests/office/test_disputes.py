@@ -22,7 +22,7 @@ from tests.office.billing import (
     rule,
     seen,
 )
-from tests.office.people import client_of, pdf_text
+from tests.office.people import client_of, pdf_text, send
 
 WHO = {"name": "A tenant", "email": "tenant@demo.invalid", "grounds": "Half of it is grass."}
 
@@ -119,6 +119,10 @@ def test_the_offices_delay_does_not_shorten_a_refund(town, on):
     _, page = disputed()
     on("2027-12-01")
     post(f"{page}remeasure/", impervious_sqft="28,989", on="2020-01-01", source="a survey")
+    slip = send(
+        client_of("director"), f"{page}decide/", outcome="corrected", reasons="It is 9 ERU.", more="500"
+    )
+    assert (slip.status_code, "left to take off" in slip.text) == (400, True)
     post(f"{page}decide/", "director", outcome="corrected", reasons="It is 9 ERU.", more="5.00")
     assert list(Adjustment.objects.order_by("pk").values_list("cents", flat=True)) == [-1000, -1000, -500]
 

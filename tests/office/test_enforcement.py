@@ -155,6 +155,40 @@ def test_an_appeal_holds_a_bill_off_the_tax_roll_and_a_reversal_ends_it(billed):
     assert [item.cents for item in tax_roll.items(date(2026, 11, 16))] == [100_000]
 
 
+def test_what_was_paid_on_a_reversed_bill_goes_toward_a_new_one_of_the_same_day(billed):
+    def bill(dollars):
+        billed.do(
+            0,
+            "director",
+            "bill-costs",
+            item_1="Digging",
+            cost_1=dollars,
+            due="2026-10-20",
+            roll_as="special_charge",
+        )
+        return billed.case.costs.last().pk
+
+    billed.do(0, "director", "cancel-costs", bill=billed.case.costs.get().pk, reason="Too low.")
+    billed.do(0, "clerk", "pay-costs", bill=bill(1200), amount=400, receipt="R1")
+    appeal = {"decision": "costs_billed 2026-10-14", "name": "First Owner LLC", "grounds": "Too high."}
+    billed.do(0, "applicant", "appeal", **appeal)
+    with pytest.raises(InputError, match="appealed that already"):
+        billed.do(0, "clerk", "appeal", **appeal)
+    billed.do(0, "clerk", "set-hearing", appeal=1, hearing_on="2026-10-14", where="The hall")
+    billed.do(0, "clerk", "decide-appeal", appeal=1, outcome="reversed", reasons="Too high.")
+    assert "Refund $400.00" in client_of("clerk").get("/").text
+    billed.do(0, "clerk", "settle-paid", way=bill(900), note="Agreed.")
+    assert [item.cents for item in tax_roll.items(date(2026, 11, 16))] == [50_000]
+    assert "Refund $400.00" not in client_of("clerk").get("/").text
+
+
+def test_a_violation_entered_twice_is_counted_once_unless_it_is_separate(billed):
+    with pytest.raises(InputError, match="tick that it is separate"):
+        billed.do(3, "inspector", "find-violation", ground="conditions_broken", note="No pond.")
+    billed.do(3, "inspector", "find-violation", ground="conditions_broken", note="No fence.", separate=True)
+    assert len(billed.file.standing.violations) == 2
+
+
 def test_peril_lifts_a_stay(billed):
     billed.do(
         2,

@@ -118,7 +118,7 @@ def test_our_visit_does_not_stand_in_for_the_permittees_inspection(hill):
 
 
 def test_correcting_a_visit_moves_or_strikes_its_report(hill):
-    number = hill.visit(0).file.latest("village_inspected").number
+    number = hill.visit(0, note_1="The fence is down.").file.latest("village_inspected").number
     do("Hill", "director", "correct", entry=number, right_day="2026-10-13", reason="A day out.")
     report = Inspection.objects.get()
     assert (report.on, report.entry.date, report.struck_out) == (
@@ -126,8 +126,9 @@ def test_correcting_a_visit_moves_or_strikes_its_report(hill):
         date(2026, 10, 13),
         False,
     )
+    assert [found.found_on for found in hill.file.standing.deficiencies] == [date(2026, 10, 13)]
     do("Hill", "director", "correct", entry=report.entry.number, reason="Another site.")
-    assert Inspection.objects.get().struck_out
+    assert (Inspection.objects.get().struck_out, hill.file.standing.deficiencies) == (True, [])
 
 
 def test_the_link_logs_today_only_binds_no_one_and_can_be_switched_off(hill):

@@ -10,6 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from outfall.core.errors import InputError
 from outfall.office.guarantees import checks as guarantee_checks
+from outfall.office.guarantees import holding
 from outfall.office.guarantees.ledger import ledger_of
 from outfall.office.guarantees.models import Movement
 from outfall.office.parcels.models import Parcel
@@ -164,6 +165,59 @@ def test_no_run_of_actions_unbalances_a_stored_ledger(empty, seed):
     assert list(guarantee_checks.problems()) != []
 
 
+def test_a_renewal_needs_its_last_day_and_striking_it_out_brings_back_the_old(empty):
+    open_office(DENMARK)
+    story = (
+        site("Yard", "stormwater", 2)
+        .submit(9)
+        .do(8, "director", "require-guarantee", amount=900, reason="All.")
+    )
+    bond = {"instrument": "Surety bond", "reference": "B-1"}
+    story.do(7, "clerk", "deposit-guarantee", expires_on="2026-11-01", **bond)
+    with pytest.raises(InputError, match="Give its last day"):
+        story.do(1, "clerk", "deposit-guarantee", **bond)
+    assert (
+        story.do(1, "clerk", "deposit-guarantee", never=True, **bond).file.case.guarantee.expires_on is None
+    )
+    do(
+        "Yard",
+        "director",
+        "correct",
+        entry=story.file.latest("guarantee_deposited").number,
+        reason="Another bond.",
+    )
+    assert [(held.guarantee.expires_on, held.cents) for held in holding.held()] == [
+        (date(2026, 11, 1), 90_000)
+    ]
+
+
+def test_a_closeout_with_no_practice_and_no_agreement_stays_due(empty):
+    def due():
+        return [item for item in agenda(TODAY) if item.where.startswith(("SW-", "Yard"))]
+
+    open_office(DENMARK)
+    story = (
+        site("Yard", "stormwater", 2)
+        .permitted(90)
+        .do(2, "clerk", "as-builts", engineer="An invented engineer")
+    )
+    story.do(1, "inspector", "pass-inspection", note="As drawn.")
+    [item] = due()
+    send(client_of("clerk"), item.url, name="Yard pond", type="wet_pond")
+    assert ([item.what for item in due()], story.case.practices.count()) == (
+        ["Get a maintenance agreement"],
+        1,
+    )
+
+
+def test_striking_out_a_sale_gives_the_pond_back_to_its_owner(pond):
+    page = f"/parcels/{pond.parcel_id}/sale/"
+    send(client_of("clerk"), page, buyer="Buyer Inc", on="2026-10-14")
+    assert party(pond) == "Buyer Inc"
+    send(client_of("clerk"), f"{page}strike/", why="Another parcel.")
+    assert (party(pond), pond.parcel.sales.count()) == ("First Owner LLC", 0)
+
+
 FACILITY = {
     "name": "North pond",
     "system_plan": "The north plan",
@@ -217,13 +271,13 @@ def test_a_fair_fee_takes_room_and_goes_to_its_own_fund(empty):
     line = {"kind": "spent", "on": "2026-10-14", "note": "Survey"}
     assert "$0.01 short" in send(clerk, "/practices/funds/impact/", amount="900.01", **line).text
     send(clerk, "/practices/funds/in_lieu/", amount="1,250", **line)
-    assert (fund_of("in_lieu").cents, fund_of("impact").cents, FundLine.objects.count()) == (
+    assert (fund_of("in_lieu").account.cents, fund_of("impact").account.cents, FundLine.objects.count()) == (
         3_000_000,
         90_000,
         1,
     )
-    with pytest.raises(InputError, match="short"):
-        story.do(0, "clerk", "check-payment", payment=fee.payments.get().pk, state="void")
+    story.do(0, "clerk", "check-payment", payment=fee.payments.get().pk, state="void")
+    assert "$1,250.00 overdrawn" in clerk.get("/").text
     refunds = [item.due for item in agenda(date(2034, 1, 2)) if item.where == "Impact fees"]
     assert refunds == [date(2034, 10, 14)]  # Wis. Stat. 66.0617(9): eight years
     story.do(0, "clerk", "withdraw", note="")

@@ -58,7 +58,7 @@ class Determination:
     share: str = ""  # set when a finding for a whole building is divided among its units
 
     def __str__(self) -> str:
-        return f"{self.share}determined by {self.author} on {self.on} from {self.source}"
+        return f"{self.share}determined by {self.author} from {self.source}, as of {self.on}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,7 +30,7 @@ def appealed(case: Case, event: Event) -> None:
     decision, _, dated = rest.partition(" ")
     rules = case.rules(event.date)
     if decision not in DECISIONS or (decision != "determination" and decision not in case.seen):
-        raise Refused(f"the case has no decision '{decision}'")
+        raise Refused(f"the case has no decision '{decision}' by that day")
     if decision in (rules.optional(keys.NOT_APPEALABLE) or ()):
         raise Refused(f"{DECISIONS[decision].lower()} cannot be appealed to the board")
     day = day_in(dated) if dated else case.seen.get(decision, event.date)
@@ -146,7 +146,7 @@ def appeal_decided(case: Case, event: Event) -> None:
     if outcome not in OUTCOMES:
         raise Refused(f"its outcome, '{outcome}', must be {', '.join(OUTCOMES)}")
     if outcome != "dismissed" and not (appeal.hearing_on and appeal.hearing_on <= event.date):
-        raise Refused("the hearing comes first")
+        raise Refused(f"the hearing comes first, and is set for {appeal.hearing_on or 'no day'}")
     review = case.rules(event.date).find(CLOCKS["enforcement.court_review"])
     by = case.run(review, event.date) if review else None
     effect = _reverse(case, appeal, event.date) if outcome == "reversed" else ""
@@ -154,7 +154,7 @@ def appeal_decided(case: Case, event: Event) -> None:
         appeal, outcome=outcome, ended_on=event.date, effect=effect, court_review_by=by
     )
     for duty in case.about(appeal.number, "set_hearing", "hear_appeal"):
-        duty.done_on = event.date
+        duty.done_on = min(event.date, appeal.hearing_on or event.date)  # a decision is filed some days after
 
 
 def appeal_withdrawn(case: Case, event: Event) -> None:

@@ -101,6 +101,7 @@ def violation_notice(case: Case, event: Event) -> None:
         number = -1 - len(case.violations)  # below any that a later event may choose
         case.violations[number] = Violation(number, "conditions_broken", event.date)
     case.orders["violation_notice"] = event.date
+    case.discharge(event.date, "investigate")
     if due:
         case.release(event.date, "cure")
         case.owe("cure", "applicant", event.date).due = max(due, event.date)
@@ -116,6 +117,7 @@ def stop_work(case: Case, event: Event) -> None:
     case.must_not_be_stayed()
     case.orders["stop_work"], case.working = event.date, False
     case.release(event.date, "weekly_inspection")
+    case.discharge(event.date, "investigate")
 
 
 def lift_stop_work(case: Case) -> None:

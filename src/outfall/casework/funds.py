@@ -7,8 +7,6 @@ from typing import Literal
 
 from dateutil.relativedelta import relativedelta
 
-from outfall.core.errors import Fault, InputError
-
 Kind = Literal["fee", "interest", "spent", "refund"]
 
 
@@ -34,6 +32,17 @@ class Unspent:
         return day
 
 
+@dataclass(frozen=True)
+class Account:
+    left: list[Unspent]
+    overdrawn: int
+    ever_short: int  # all that was paid out when it was not there
+
+    @property
+    def cents(self) -> int:
+        return sum(lot.cents + lot.interest for lot in self.left) - self.overdrawn
+
+
 def _share_out(cents: int, lots: list[list[int]]) -> None:
     """Interest goes to each receipt by what is left of it; the odd cents, to the oldest."""
     whole = sum(map(sum, lots))
@@ -43,22 +52,26 @@ def _share_out(cents: int, lots: list[list[int]]) -> None:
         lot[1] += share
 
 
-def unspent(lines: Iterable[Line]) -> list[Unspent]:
-    """What is left of each receipt, with the interest on it. A fund that would go below zero is refused."""
+def account(lines: Iterable[Line]) -> Account:
+    """A fund can be overdrawn, as when a check that was spent does not clear. Later money makes that good first."""
     order = ("fee", "interest", "refund", "spent")
     lots: list[tuple[Line, list[int]]] = []
+    overdrawn = ever_short = 0
     for line in sorted(lines, key=lambda line: (line.on, order.index(line.kind))):
         live = [(first, lot) for first, lot in lots if sum(lot)]
-        if line.kind == "fee" or (line.kind == "interest" and not live):
-            lots.append((line, [line.cents, 0] if line.kind == "fee" else [0, line.cents]))
-        elif line.kind == "interest":
-            _share_out(line.cents, [lot for _, lot in live])
-        else:
-            left = line.cents
-            for lot in (lot for first, lot in live if line.kind == "spent" or first.fee == line.fee):
-                for place in (0, 1):
-                    taken = min(left, lot[place])
-                    lot[place], left = lot[place] - taken, left - taken
-            if left:
-                raise InputError(Fault("", f"On {line.on} the fund would be ${left / 100:,.2f} short."))
-    return [Unspent(first.fee, first.on, *lot) for first, lot in lots if sum(lot)]
+        if line.kind in ("fee", "interest"):
+            cents, overdrawn = max(line.cents - overdrawn, 0), max(overdrawn - line.cents, 0)
+            if line.kind == "interest" and live:
+                _share_out(cents, [lot for _, lot in live])
+            else:
+                lots.append((line, [cents, 0] if line.kind == "fee" else [0, cents]))
+            continue
+        left = line.cents
+        for lot in (lot for first, lot in live if line.kind == "spent" or first.fee == line.fee):
+            for place in (0, 1):
+                taken = min(left, lot[place])
+                lot[place], left = lot[place] - taken, left - taken
+        overdrawn, ever_short = overdrawn + left, ever_short + left
+    return Account(
+        [Unspent(first.fee, first.on, *lot) for first, lot in lots if sum(lot)], overdrawn, ever_short
+    )

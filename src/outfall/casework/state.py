@@ -95,7 +95,7 @@ def numbered(event: Event) -> tuple[int, str]:
 def named(event: Event, among: dict[int, T], what: str) -> tuple[T, str]:
     number, rest = numbered(event)
     if number not in among:
-        raise Refused(f"there is no {what} {number}")
+        raise Refused(f"there is no {what} {number} by that day")
     return among[number], rest
 
 
@@ -112,7 +112,7 @@ def day_in(text: str, not_before: date = date.min) -> date:
     except ValueError:
         raise Refused(f"'{text}' must be a date, like 2026-05-04") from None
     if day < not_before:
-        raise Refused(f"{day} is before {not_before}")
+        raise Refused(f"the day that it sets, {day}, must be {not_before} or later")
     if day.year > LAST_YEAR:
         raise Refused(f"{day} is after the year {LAST_YEAR}")
     return day

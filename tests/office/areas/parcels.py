@@ -4,7 +4,7 @@ from tests.office.routes import COUNTER, STAFF, table
 PAGES = table(
     {
         STAFF: "parcels parcel",
-        COUNTER: "add-parcel edit-parcel add-addition strike-addition record-sale",
+        COUNTER: "add-parcel edit-parcel add-addition strike-addition record-sale strike-sale",
         "administrator director": "base-map",
     }
 )

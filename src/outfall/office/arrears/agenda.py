@@ -8,8 +8,9 @@ from functools import lru_cache
 from django.urls import reverse
 
 from outfall.core.errors import InputError
-from outfall.office.arrears import sources
-from outfall.office.arrears.models import Upload
+from outfall.office.arrears import certifying, sources
+from outfall.office.arrears.models import Certification, Upload
+from outfall.office.arrears.models import Item as Certified
 from outfall.office.arrears.season import Season
 from outfall.office.municipality.models import municipality
 from outfall.office.records.changes import last_change_to
@@ -23,10 +24,18 @@ def _counted(year: int, *_while_unchanged: object) -> Counter[str]:
     season = Season(year)
     counts = Counter(standing.state for standing in season.standings)
     counts["awaiting_penalty"] = len(season.awaiting_penalty)
+    owed = {standing.debt.pk: standing.due.owed for standing in season.standings}
+    certified = certifying.with_corrections(
+        Certified.objects.filter(certification__year=year).exclude(debt=None)
+    )
+    counts["overtaxed"] = sum(
+        item.total_cents - certifying.taken_off(item) > owed.get(item.debt_id or 0, item.total_cents)
+        for item in certified
+    )
     return counts
 
 
-def _steps(season: Season) -> Iterator[tuple[date, str, str]]:
+def _steps(season: Season) -> Iterator[tuple[date | None, str, str]]:
     terms, today, counts = season.terms, season.today, Counter[str]()
     if season.handled_here and not season.rules.lacks("utility"):
         if listed := Upload.objects.filter(year=season.year, kind="balances").exists():
@@ -34,13 +43,22 @@ def _steps(season: Season) -> Iterator[tuple[date, str, str]]:
             counts = _counted(season.year, today, season.rules.ordinance.fingerprint, last_change)
         if today < terms.penalty_on and (not listed or counts["unnoticed"]):
             yield terms.notice_on, "Give notice of unpaid charges", "arrears"
+        if paid := counts["overtaxed"]:
+            yield (
+                None,
+                f"Correct the certification: {paid} on it {'has' if paid == 1 else 'have'} been paid",
+                "arrears",
+            )
         if held := counts["held"]:
             due = terms.notice_on if today <= terms.notice_on else terms.certify_on
             yield due, f"Settle {held} held balance{'s' * (held != 1)} of arrears", "arrears"
         if counts["awaiting_penalty"] or (today < terms.penalty_on and counts["noticed"]):
             yield terms.penalty_on, "Add the penalty to unpaid arrears", "arrears-penalty"
     if counts["noticed"] or counts["penalized"] or sources.special_items(today)[0]:
-        yield terms.certify_on, "Certify unpaid charges to the tax roll", "arrears-certify"
+        if today >= terms.certify_on and Certification.objects.filter(year=season.year).exists():
+            yield None, "Certify what has come due since the roll was certified", "arrears-certify"
+        else:
+            yield terms.certify_on, "Certify unpaid charges to the tax roll", "arrears-certify"
 
 
 def items(today: date) -> list[Item]:

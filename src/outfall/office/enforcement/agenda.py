@@ -3,9 +3,10 @@ from datetime import date
 
 from django.urls import reverse
 
-from outfall.office.enforcement.models import Report
-from outfall.office.permits.actions.base import FIELD
+from outfall.office.enforcement.models import Cost, Report
+from outfall.office.permits.actions.base import CASHIERS, FIELD
 from outfall.office.web.agenda import Item
+from outfall.office.web.tags import dollars
 
 MOST_LISTED = 50
 
@@ -15,3 +16,7 @@ def items(today: date) -> Iterator[Item]:
         yield Item(
             None, "Look into a reported problem", report.where, reverse("problem", args=[report.pk]), FIELD
         )
+    cancelled = Cost.objects.exclude(cancelled_because="").filter(paid_went="").select_related("case")
+    for cost in (cost for cost in cancelled.prefetch_related("payments") if cost.to_give_back):
+        what = f"Refund {dollars(cost.to_give_back)} on a cancelled bill, or put it toward a new one"
+        yield Item(None, what, cost.case.label, reverse("case", args=[cost.case_id]), CASHIERS)

@@ -38,6 +38,16 @@ def unpaid_with_practices(case: Case, day: date) -> list[Cost]:
     return unpaid_among(Cost.objects.filter(Q(case=case) | Q(case__practice__case=case)), day)
 
 
+def reversed_entries(file: CaseFile) -> set[int]:
+    """An appeal names a kind of decision and a day. It is of the last such entry that was made before it."""
+    found = set()
+    for appeal in (appeal for appeal in file.standing.appeals if appeal.outcome == "reversed"):
+        filed = file.about("appealed")[appeal.number].number
+        named = (e.number for e in file.live(appeal.decision) if e.date == appeal.decided_below_on)
+        found.add(max((number for number in named if number < filed), default=0))
+    return found
+
+
 def follow(file: CaseFile, by: User | None) -> None:
     """A bill is owed from its service, until its entry is struck out or the board reverses it."""
     if not any(entry.kind == "costs_billed" for entry in file.entries):
@@ -49,14 +59,14 @@ def follow(file: CaseFile, by: User | None) -> None:
             )
             if letter.entry.date > date.fromisoformat(letter.details["bill"]["due"]):
                 raise refusal("The bill fell due before it was served. Write it again, with a later day.")
+            if file.case.costs.filter(billed_on=letter.entry.date, cancelled_because="").exists():
+                raise refusal("Another bill was served that day. Cancel it, and bill all the work at once.")
             record(by, "Billed costs", cost)
-    reversed_on = {
-        appeal.decided_below_on
-        for appeal in file.standing.appeals
-        if (appeal.decision, appeal.outcome) == ("costs_billed", "reversed")
-    }
-    for cost in file.case.costs.filter(cancelled_because__in=("", _REVERSED)).select_related("entry"):
-        why = _STRUCK if cost.entry.number in file.struck else _REVERSED * (cost.billed_on in reversed_on)
+    overturned = reversed_entries(file)
+    for cost in file.case.costs.filter(cancelled_because__in=("", _REVERSED), paid_went="").select_related(
+        "entry"
+    ):
+        why = _STRUCK if cost.entry.number in file.struck else _REVERSED * (cost.entry.number in overturned)
         if why != cost.cancelled_because:
             cancel(by, cost, why)
 

@@ -24,6 +24,9 @@ class Cost(models.Model):
     roll_as = models.CharField(max_length=20, choices=list(ROLL_KINDS.items()))
     citation = models.TextField()
     cancelled_because = models.TextField(blank=True)
+    paid_went = models.TextField(
+        blank=True, default=""
+    )  # what became of money paid on it, once it was cancelled
     certified_on = models.DateField(null=True)
     certified_cents = models.PositiveBigIntegerField(default=0)
 
@@ -33,6 +36,14 @@ class Cost(models.Model):
     @property
     def terms(self) -> Interest | None:
         return Interest.model_validate(self.interest) if self.interest else None
+
+    @property
+    def to_give_back(self) -> int:
+        if not self.cancelled_because or self.paid_went:
+            return 0
+        return self.certified_cents + sum(
+            payment.cents for payment in self.payments.all() if not payment.void
+        )
 
     def owing(self, day: date) -> costs.Owing:
         """Once it is on the tax roll, it is the treasurer's to collect."""

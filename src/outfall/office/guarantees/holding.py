@@ -38,7 +38,11 @@ def held() -> list[Held]:
     for case, kind, part, cents in totals.order_by():
         whole[case] += cents if kind == "deposit" else -cents
         building[case] += (cents if kind == "deposit" else -cents) * (part == "construction")
-    asked = Guarantee.objects.filter(case__in=list(+whole)).select_related("case__project").order_by("pk")
+    asked = (
+        Guarantee.objects.filter(case__in=list(+whole), void=False)
+        .select_related("case__project")
+        .order_by("pk")
+    )
     latest = {found.case_id: Held(found, whole[found.case_id], building[found.case_id]) for found in asked}
     return sorted(latest.values(), key=lambda found: found.guarantee.expires_on or date.max)
 

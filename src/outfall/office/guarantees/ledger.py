@@ -45,9 +45,15 @@ def follow(file: CaseFile, by: User | None) -> None:
         row.void_because = "Its entry was struck out."
         record(by, "Voided a line of a guarantee's ledger", row)
         if row.payment:
+            if row.payment.cost.paid_went:
+                raise refusal("What it paid has since been refunded, or put toward another bill.")
             row.payment.void = True
             record(by, "Voided a payment", row.payment)
-        if row.kind == "deposit" and (held := file.case.guarantee) and held.deposited_on:
-            held.deposited_on = None
+    deposited = ledger_of(file.case).total("deposit")
+    for held in file.case.guarantees.filter(void=False).exclude(deposited_on=None).select_related("renewal"):
+        if held.renewal and (held.renewal.number in file.struck or not deposited):
+            held.void = True
+            record(by, "Voided a guarantee's renewal", held)
+        elif not deposited:
+            held.deposited_on = held.expires_on = None
             record(by, "Voided a guarantee's deposit", held)
-    ledger_of(file.case)

@@ -19,7 +19,7 @@ def items(today: date) -> Iterator[Item]:
     if lacking and Summary.objects.filter(started=True, status="active", case__settled=False).exists():
         yield Item(
             None,
-            f"Enter the rain: {lacking} of the last {RAIN_DAYS} days are missing",
+            f"Enter the rain, which is missing for {lacking} of the last {RAIN_DAYS} days",
             "Rain",
             reverse("gauge"),
             ROLES,

@@ -33,6 +33,7 @@ class Inspection(models.Model):
     key = models.CharField(max_length=64, unique=True)
     case = models.ForeignKey(Case, models.PROTECT, related_name="inspections")
     entry = models.OneToOneField(Entry, models.PROTECT, null=True, related_name="inspection")
+    more_entries = models.PositiveIntegerField(default=0)  # made with its own, and numbered next after it
     kind = models.CharField(max_length=10, choices=list(KINDS.items()))
     on = models.DateField(db_index=True)
     inspector = models.CharField(max_length=200)

@@ -109,7 +109,11 @@ class VisitForm(forms.Form):
         given["answers"], unmended = [], self._unmended()
         for n, item in enumerate(self.items):
             usual = "deficient" if item in unmended else "ok"
-            result = given.get(f"result_{n}") or usual * given.get("rest_ok", False)
+            result = (
+                given.get(f"result_{n}")
+                or "deficient" * bool(given.get(f"note_{n}"))
+                or usual * given.get("rest_ok", False)
+            )
             if not result:
                 self.add_error(f"result_{n}", "Choose a result.")
             note = given.get(f"note_{n}", "") * (result == "deficient")

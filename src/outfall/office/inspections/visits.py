@@ -114,7 +114,7 @@ def keep(by: User | None, form: VisitForm, whatever_happens: bool = False) -> In
         try:
             with transaction.atomic():
                 file.enter(by, *entries)
-            report.entry = entries[0]
+            report.entry, report.more_entries = entries[0], len(entries) - 1
         except InputError as error:
             if not whatever_happens:
                 raise

@@ -12,7 +12,7 @@ from outfall.office.parcels.plat import with_tiles
 from outfall.office.people.models import STAFF
 from outfall.office.permits.models import Case, Project
 from outfall.office.practices.parties import follow_sales
-from outfall.office.records.audit import record
+from outfall.office.records.audit import log, name_of, record, state_of
 from outfall.office.utility import credits
 from outfall.office.utility.books import in_force
 from outfall.office.utility.models import BuildingPermit, Credit, Listing
@@ -204,6 +204,32 @@ def record_sale(request: Request, pk: int) -> HttpResponse:
     intro = "For a sale that the assessor's files do not show yet. Add the buyer's account too, if it is a new one."
     return page_with(
         request, form, save, to_parcel(item), title=f"Record a sale of {item}", intro=intro, guarding=item
+    )
+
+
+@allow(*KEEPERS)
+def strike_sale(request: Request, pk: int) -> HttpResponse:
+    item, form = (
+        get_object_or_404(Parcel, pk=pk),
+        form_of(request, {"why": text_field("What was wrong", 150)}),
+    )
+    sale = item.sales.order_by("on", "pk").last()
+
+    def save() -> str:
+        if sale is None or sale.imported:
+            raise refusal(
+                "The latest sale was not typed in. One that an import found goes when that is undone."
+            )
+        log(request.user, f"Struck out a sale: {form.cleaned_data['why']}", name_of(sale), state_of(sale))
+        item.owner, item.mailing_address = sale.seller, sale.seller_address
+        sale.delete()
+        record(request.user, "Saved a parcel", item)
+        follow_sales(request.user, municipality().today())
+        return reverse("parcel", args=[pk])
+
+    intro = f"The sale of {sale.on} to {sale.buyer}. The audit log keeps it." if sale else "There is none."
+    return page_with(
+        request, form, save, to_parcel(item), title="Strike out the latest sale", intro=intro, guarding=item
     )
 
 

@@ -86,7 +86,11 @@ class Case(Versioned):
 
     @property
     def guarantee(self) -> "Guarantee | None":
-        latest = max(self.guarantees.all(), key=lambda found: found.pk, default=None)
+        latest = max(
+            (found for found in self.guarantees.all() if not found.void),
+            key=lambda found: found.pk,
+            default=None,
+        )
         return latest if latest and latest.cents else None
 
     @property
@@ -282,6 +286,10 @@ class Guarantee(models.Model):
     deposited_on = models.DateField(null=True)
     issuer = models.CharField(max_length=200, blank=True)
     expires_on = models.DateField(null=True)
+    renewal = models.ForeignKey(
+        Entry, models.PROTECT, null=True, related_name="+"
+    )  # the entry that made this row
+    void = models.BooleanField(default=False)
 
     @property
     def described(self) -> str:

@@ -2,24 +2,23 @@
 
 from dataclasses import dataclass
 
-from outfall.casework.funds import Line, Unspent, unspent
+from outfall.casework.funds import Account, Line, account
+from outfall.office.people.models import User
 from outfall.office.permits.models import Payment
 from outfall.office.practices.models import FundLine
+from outfall.office.records.audit import record
+from outfall.office.web.forms import refusal
+from outfall.office.web.tags import dollars
 
 
 @dataclass(frozen=True)
 class Fund:
     receipts: dict[int, Payment]
     lines: list[FundLine]
-    left: list[Unspent]
-
-    @property
-    def cents(self) -> int:
-        return sum(lot.cents + lot.interest for lot in self.left)
+    account: Account
 
 
 def fund_of(name: str) -> Fund:
-    """Raises InputError if the fund was ever short."""
     paid = Payment.objects.filter(state="confirmed", **{f"charge__{name}": True})
     receipts = {
         payment.pk: payment for payment in paid.select_related("charge__case__project").order_by("pk")
@@ -27,4 +26,12 @@ def fund_of(name: str) -> Fund:
     others = list(FundLine.objects.filter(fund=name).order_by("on", "pk"))
     lines = [Line(payment.on, "fee", payment.cents, pk) for pk, payment in receipts.items()]
     lines += [Line(row.on, row.kind, row.cents, row.payment_id) for row in others if not row.void]  # type: ignore[arg-type]
-    return Fund(receipts, others, unspent(lines))
+    return Fund(receipts, others, account(lines))
+
+
+def save_line(by: User, action: str, line: FundLine) -> None:
+    """Refuses what would leave the fund short on any day. Call it in a transaction."""
+    before = fund_of(line.fund).account.ever_short
+    record(by, action, line)
+    if (short := fund_of(line.fund).account.ever_short - before) > 0:
+        raise refusal(f"The fund would be {dollars(short)} short.")

@@ -160,6 +160,8 @@ def suspend(by: User, credit: Credit, day: date, reasons: str) -> None:
     """The credit's last day is the one before `day`."""
     if credit.suspended_from or day > (credit.until or date.max):
         raise refusal("The credit has ended by then, or has been suspended already.")
+    if credit.start and day < credit.start:
+        raise refusal(f"The credit begins on {wording.day(credit.start)}. Give that day or a later one.")
     credit.granted_until, credit.until = credit.until, day - ONE_DAY
     credit.suspended_from, credit.reasons = day, reasons
     record(by, "Suspended a credit", credit)

@@ -22,7 +22,7 @@ from outfall.office.records.audit import record
 from outfall.office.records.models import StoredFile
 from outfall.office.utility import corrections, wording
 from outfall.office.utility.books import Books, WhatIf, in_dollars, lines_in
-from outfall.office.utility.models import Adjustment, Determination, Dispute
+from outfall.office.utility.models import Adjustment, Bill, Determination, Difference, Dispute
 from outfall.office.utility.models.disputes import OUTCOMES
 from outfall.office.utility.outputs import footer, letterhead
 from outfall.office.utility.runs import entries_of
@@ -93,6 +93,14 @@ def would_correct(books: Books, dispute: Dispute) -> list[corrections.Correction
     ]
 
 
+def _left_of(bill: Bill) -> int:
+    """What is known to have been charged, less what has been taken off it."""
+    checked = Difference.objects.filter(comparison__run=bill.run, parcel=bill.parcel)
+    charged = max([bill.cents or 0, *checked.values_list("billed_cents", flat=True)])
+    adjusted = bill.run.corrections.filter(parcel=bill.parcel, struck_out=False)
+    return max(charged + sum(adjustment.cents for adjustment in adjusted), 0)
+
+
 def _correct(by: User, books: Books, dispute: Dispute, refund: bool, more_cents: int) -> list[Adjustment]:
     new, owed = remeasured(dispute, by.name), would_correct(books, dispute)
     reason = f"Decision on dispute {dispute.label}."
@@ -111,6 +119,11 @@ def _correct(by: User, books: Books, dispute: Dispute, refund: bool, more_cents:
             raise refusal("The dispute names no bill, so a further amount cannot be taken off one.")
         if why := corrections.limit_on(books, bill.run, -more_cents, dispute.received_on):
             raise refusal(why)
+        if more_cents > (left := _left_of(bill)):
+            raise refusal(
+                f"Only {dollars(in_dollars(left))} of that bill is left to take off. "
+                "If the billing system charged more, first upload what it billed, from the run's page."
+            )
         shares = corrections.shared(-more_cents, corrections.by_account(entries_of(bill)))
         told = {"cause": "billing", "reason": reason, "dispute": dispute, "on": books.today, "by": by}
         further = corrections.adjustments_for(bill.run, dispute.parcel, shares, refund=refund, **told)
@@ -126,7 +139,11 @@ def _money(made: Sequence[Adjustment]) -> list[pdf.Block]:
     if not made:
         return []
     rows = [
-        [a.run.period, "Refunded" if a.refund else "On the next bill", dollars(in_dollars(a.cents))]
+        [
+            a.run.period + f", account {a.account}" * bool(a.account),
+            "Refunded" if a.refund else "On the next bill",
+            dollars(in_dollars(a.cents)),
+        ]
         for a in made
     ]
     total = dollars(in_dollars(sum(adjustment.cents for adjustment in made)))

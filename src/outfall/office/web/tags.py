@@ -92,6 +92,8 @@ def thousands(number: float) -> str:
 @register.filter
 def from_day(day: date, today: date) -> str:
     days = (day - today).days
+    if days > 730:
+        return f"in about {round(days / 365.25)} years"
     near = {0: "today", 1: "tomorrow", -1: "yesterday"}
     return near.get(days) or (f"in {days} days" if days > 0 else f"{-days} days ago")
 

@@ -157,13 +157,20 @@ def correct(request: Request, item_id: int) -> HttpResponse:
     form.fields["amount"] = Amount("Dollars to take off")
     form.fields["reason"] = long_text("Why", 3)
     if item.kind != "utility":
-        label = "It is still owed: return the bill to its case"
-        form.fields["still_owed"] = forms.BooleanField(label=label, required=False)
+        fates = [
+            ("on", "It is still owed: return the bill to its case"),
+            ("no", "It is paid, forgiven or cancelled"),
+        ]
+        form.fields["still_owed"] = radios("What is taken off", fates)
 
     def save() -> str:
         data = form.cleaned_data
         certifying.correct(
-            request.user, item, cents(data["amount"]), data["reason"], still_owed=bool(data.get("still_owed"))
+            request.user,
+            item,
+            cents(data["amount"]),
+            data["reason"],
+            still_owed=data.get("still_owed") == "on",
         )
         return reverse("certification", args=[item.certification_id])
 

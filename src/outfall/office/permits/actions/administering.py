@@ -156,6 +156,7 @@ class PassInspection(Letter):
         if modelled_plan(self.file) is None:
             hint = "Each enters the inventory. With a site file, Outfall lists them itself."
             fields["practices"] = ticks("What was built", list(TYPES.items()), required=False, help_text=hint)
+            fields["none_built"] = forms.BooleanField(label="No practice was built", required=False)
         fields["ours"] = forms.BooleanField(
             label="The municipality will own and maintain them", required=False
         )
@@ -168,7 +169,9 @@ class PassInspection(Letter):
         )
 
     def keeps(self) -> dict[str, Any]:
-        return {"details": {name: self.cleaned_data.get(name, ()) for name in ("practices", "ours")}}
+        return {
+            "details": {name: self.cleaned_data.get(name, ()) for name in ("practices", "ours", "none_built")}
+        }
 
     def sections(self) -> Sequence[Section]:
         accepted = self.cleaned_data.get("accepted")

@@ -68,6 +68,13 @@ class FileAppeal(Action):
     def perform(self) -> None:
         given, number, board = self.cleaned_data, self.file.next_number("appealed"), board_for(self.file)
         what = DECISIONS[given["decision"].split()[0]]
+        same = [
+            appeal.number
+            for appeal in self.file.standing.appeals
+            if not appeal.outcome and f"{appeal.decision} {appeal.decided_below_on}" == given["decision"]
+        ]
+        if earlier := self.case.appellants.filter(number__in=same, name__iexact=given["name"]).first():
+            raise refusal(f"{earlier.name} has appealed that already. It is appeal {earlier.number}.")
         note = f"Appeal {number}, by {given['name']}, to the {board}. {what}.\n{given['grounds']}"
         self.enter("appealed", f"{number} {given['decision']}", note)
         appellant = Appellant(

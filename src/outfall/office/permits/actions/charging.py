@@ -190,7 +190,7 @@ class VoidCostPayment(Enforcing):
     def payments(cls, file: CaseFile) -> list[CostPayment]:
         """One from a guarantee is voided with its draw, and one on a certified bill would change the tax roll."""
         live = CostPayment.objects.filter(
-            cost__case=file.case, cost__certified_on=None, void=False, movement=None
+            cost__case=file.case, cost__certified_on=None, cost__paid_went="", void=False, movement=None
         )
         return list(live) if file.standing.has_had("costs_billed") else []
 
@@ -225,4 +225,47 @@ class CancelCosts(_OnABill):
         )
 
 
-ACTIONS = (GiveNoticeOfIntent, RecordWork, BillCosts, PayCosts, VoidCostPayment, CancelCosts)
+class SettlePaid(Enforcing):
+    slug, title, roles = "settle-paid", "Settle what was paid on the cancelled bill", CASHIERS
+    section, dated = "costs", False
+
+    @classmethod
+    def blocked(cls, file: CaseFile) -> str:
+        billed = any(entry.kind == "costs_billed" for entry in file.entries)
+        return (
+            ""
+            if billed and any(cost.to_give_back for cost in file.case.costs.all())
+            else "Nothing is to be settled."
+        )
+
+    def asks(self) -> dict[str, forms.Field]:
+        self.old = next(cost for cost in self.case.costs.all() if cost.to_give_back)
+        owed = [] if self.old.certified_on else bills.unpaid(self.case, self.file.today)
+        ways = [
+            (str(cost.pk), f"Put toward the bill of {cost.billed_on}, and any rest refunded") for cost in owed
+        ]
+        back = "Taken off the tax roll, and what was paid refunded" if self.old.certified_on else "Refunded"
+        return {
+            "way": one_of(f"The {dollars(self.old.to_give_back)} is", [*ways, ("refunded", back)]),
+            "note": forms.CharField(label="The refund's voucher, or a note", max_length=200),
+        }
+
+    def perform(self) -> None:
+        paid, way, moved = self.old.to_give_back, self.cleaned_data["way"], 0
+        if way != "refunded":
+            new = self.case.costs.get(pk=way)
+            moved = min(paid, new.owing(new.billed_on).total)
+            payment = CostPayment(
+                cost=new, cents=moved, on=new.billed_on, receipt=f"From the bill of {self.old.billed_on}"
+            )
+            record(self.user, "Carried a payment to a new bill", payment)
+            if new.owing(self.day).total < 0:
+                raise refusal("With its other payments, that bill would be overpaid. Refund this one.")
+        parts = {"put toward a later bill": moved, "given back": paid - moved}
+        self.old.paid_went = (
+            "".join(f"{dollars(n)} was {how}. " for how, n in parts.items() if n) + self.cleaned_data["note"]
+        )
+        record(self.user, "Settled what was paid on a cancelled bill", self.old)
+
+
+ACTIONS = (SettlePaid, GiveNoticeOfIntent, RecordWork, BillCosts, PayCosts, VoidCostPayment, CancelCosts)

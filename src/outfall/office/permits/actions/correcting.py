@@ -1,5 +1,8 @@
 """A mistaken entry is corrected by another, and both stay visible."""
 
+from datetime import date
+from typing import Any
+
 from django import forms
 
 from outfall.office.enforcement.models import Cost
@@ -32,48 +35,55 @@ class Correct(Action):
             "reason": long_text("What was wrong"),
         }
 
+    def _refusal(self, wrong: Entry, day: date | None, document: Document | None) -> str:
+        again = "Strike it out with no day, then do it again."
+        if day is None:
+            return "To take a practice out of the inventory, retire it." * (wrong.kind == "inventoried")
+        if wrong.kind.startswith("guarantee"):
+            return f"It is a line of the guarantee's ledger. {again}"
+        if document and wrong.kind in ("issued", "extended"):
+            return f"The permit prints its dates. {again}"
+        if document and day < document.dated:
+            return f"Its letter is dated {document.dated}. Strike the entry out, and write the letter again."
+        return ""
+
+    def _with_what_it_found(self, wrong: Entry) -> list[Entry]:
+        report = Inspection.objects.filter(entry=wrong).first()
+        last, struck = wrong.number + (report.more_entries if report else 0), self.file.struck
+        made = (e for e in self.file.entries if wrong.number <= e.number <= last and e.number not in struck)
+        return sorted(made, key=lambda entry: entry.number)
+
+    def _move(self, wrong: Entry, moved: list[Entry]) -> None:
+        """What is tied to the entry follows it."""
+        right = moved[0]
+        tied: dict[Any, dict[str, Any]] = {
+            Inspection: {"on": right.date, "more_entries": len(moved) - 1},
+            Cost: {"billed_on": right.date},
+            Agreement: {},
+            Document: {},
+        }
+        for model, changes in tied.items():
+            for row in model.objects.filter(entry=wrong):
+                for name, value in {"entry": right, **changes}.items():
+                    setattr(row, name, value)
+                record(self.user, "Corrected a day", row)
+
     def perform(self) -> None:
-        given = self.cleaned_data
-        wrong = self.case.entries.get(number=given["entry"])
-        if given["right_day"] and wrong.movements.exists():
-            raise refusal(
-                "It is a line of the guarantee's ledger. Strike it out with no day, then do it again."
-            )
-        if wrong.kind == "inventoried" and not given["right_day"]:
-            raise refusal("To take a practice out of the inventory, retire it.")
+        day, reason = self.cleaned_data["right_day"], self.cleaned_data["reason"]
+        wrong = self.case.entries.get(number=self.cleaned_data["entry"])
         document = Document.objects.filter(entry=wrong).first()
-        if document and given["right_day"] and given["right_day"] < document.dated:
-            raise refusal(
-                f"Its letter is dated {document.dated}. Strike the entry out, and write the letter again."
-            )
-        entries = [
-            Entry(kind="corrected", date=self.file.today, value=str(wrong.number), note=given["reason"])
+        if why := self._refusal(wrong, day, document):
+            raise refusal(why)
+        old = self._with_what_it_found(wrong)
+        strikes = [
+            Entry(kind="corrected", date=self.file.today, value=str(e.number), note=reason) for e in old
         ]
-        if given["right_day"]:
-            entries.append(
-                Entry(
-                    kind=wrong.kind,
-                    date=given["right_day"],
-                    value=wrong.value,
-                    note=wrong.note,
-                    place=wrong.place,
-                )
-            )
-        self.file.enter(self.user, *entries)
-        if given["right_day"]:
-            for model, day in ((Inspection, "on"), (Cost, "billed_on"), (Agreement, "")):
-                for row in model.objects.filter(entry=wrong):
-                    row.entry = entries[1]
-                    if day:
-                        setattr(row, day, given["right_day"])
-                    record(self.user, "Corrected a day", row)
-        if document:
-            # A permit prints its dates, so one with a wrong day is cancelled with its entry.
-            if given["right_day"] and wrong.kind in ("issued", "extended"):
-                raise refusal(
-                    "The permit prints its dates. Strike the entry out with no day, then do it again."
-                )
-            document.entry, document.withdrawn = (entries[1], False) if given["right_day"] else (wrong, True)
+        moved = [Entry(kind=e.kind, date=day, value=e.value, note=e.note, place=e.place) for e in old if day]
+        self.file.enter(self.user, *strikes, *moved)
+        if moved:
+            self._move(wrong, moved)
+        elif document:
+            document.withdrawn = True
             record(self.user, f"Corrected the service of: {document.title}", document)
 
 

@@ -55,9 +55,25 @@ class FindViolation(Enforcing):
 
     def asks(self) -> dict[str, forms.Field]:
         grounds = [(ground, GROUNDS[ground]) for ground in self.file.standing.possible_grounds]
-        return {"ground": one_of("Ground", grounds), "note": long_text("What was seen")}
+        fields = {"ground": one_of("Ground", grounds), "note": long_text("What was seen")}
+        if self.file.standing.violations:
+            fields["separate"] = forms.BooleanField(
+                label="It is separate from those on the record", required=False
+            )
+        return fields
+
+    def caution(self) -> str:
+        return " ".join(f"On the record already. {text}" for text in going_on(self.file))
 
     def perform(self) -> None:
+        for found in (
+            v for v in self.file.standing.violations if not (v.set_aside or self.cleaned_data["separate"])
+        ):
+            if found.ground == self.cleaned_data["ground"] and self.day <= (found.last_day or self.day):
+                raise refusal(
+                    f"One on this ground is counted from {found.first_day}. A second adds to the forfeiture, "
+                    "so tick that it is separate."
+                )
         value = f"{self.file.next_number('violation_found')} {self.cleaned_data['ground']}"
         self.enter("violation_found", value, self.cleaned_data["note"])
 

@@ -95,7 +95,7 @@ class RequireGuarantee(Action):
         if reason := _no_power(file):
             return reason
         if file.standing.status not in ("received", "under_review", "approved"):
-            return "It is a condition of approval and issue."
+            return "It can be set only between the application and the permit's issue."
         return "One has been deposited." * bool((held := file.case.guarantee) and held.deposited_on)
 
     def _estimated(self, name: str) -> int:
@@ -175,7 +175,15 @@ class DepositGuarantee(Action):
             "issuer": forms.CharField(label="Issuer", max_length=200, required=False, initial=held.issuer),
             "reference": forms.CharField(label="Its number", max_length=200, initial=held.reference),
             "expires_on": day_field(
-                "Its last day", required=False, help_text="Leave it blank only if it never expires."
+                "Its last day",
+                required=False,
+                initial=held.expires_on,
+                help_text="Leave it blank only if it never expires.",
+            ),
+            **(
+                {"never": forms.BooleanField(label="It no longer expires", required=False)}
+                if held.expires_on
+                else {}
             ),
         }
 
@@ -185,13 +193,20 @@ class DepositGuarantee(Action):
             raise refusal("The day cannot be in the future.")
         if given["expires_on"] and given["expires_on"] <= self.day:
             raise refusal("It must last beyond the day of its deposit.")
+        if held.expires_on and bool(given["expires_on"]) == given["never"]:
+            raise refusal("Give its last day, or else tick that it no longer expires.")
         for name in ("instrument", "issuer", "reference", "expires_on"):
             setattr(held, name, given[name])
         until = f", through {held.expires_on}" * bool(held.expires_on)
         note = f"{'Renewed: ' * bool(held.deposited_on)}{held.instrument}, {held.described}{until}."
         entry = Entry(kind="guarantee_deposited", date=max(self.day, self.file.received_on), note=note)
         self.file.enter(self.user, entry)
-        if not held.deposited_on:
+        if held.deposited_on:
+            held.pk, held.renewal = (
+                None,
+                entry,
+            )  # a new row, so that striking the entry out brings back the old
+        else:
             amounts = zip(PARTS, (held.cents - held.maintenance_cents, held.maintenance_cents), strict=True)
             lines: list[Line] = [
                 (Movement("deposit", part, amount), None) for part, amount in amounts if amount

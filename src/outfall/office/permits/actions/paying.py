@@ -7,7 +7,6 @@ from outfall.office.permits import fees, letters
 from outfall.office.permits.actions.base import CASHIERS, DIRECTOR, Action
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Charge, Payment
-from outfall.office.practices.funds import fund_of
 from outfall.office.records.audit import record
 from outfall.office.web.forms import Amount, cents, day_field, long_text, radios, refusal
 from outfall.office.web.tags import dollars
@@ -113,8 +112,6 @@ class CheckPayment(Action):
         if state == "confirmed":
             fees.after_payment(self.file, self.user, payment.charge, max(payment.on, payment.charge.on))
         else:
-            if payment.charge.kept_apart:
-                fund_of("impact" if payment.charge.impact else "in_lieu")  # refuses if the money is spent
             fees.after_voiding(self.file, self.user, payment.charge)
 
 

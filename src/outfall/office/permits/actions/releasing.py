@@ -157,7 +157,7 @@ class ReleaseGuarantee(_Moving):
         if part == "maintenance" and "successor" in given:
             if not given["successor"]:
                 raise refusal("Name the party that has taken over maintenance.")
-            given["reason"] += f" Maintenance has passed to {given['successor']}."
+            given["reason"] = f"Maintenance has passed to {given['successor']}. {given['reason']}"
         left = ledger_of(self.case).freed(part, share)
         if not left:
             raise refusal(f"At {share}% built, nothing more is due to be released.")

@@ -22,7 +22,7 @@ from outfall.office.permits.actions.base import COUNTER
 from outfall.office.permits.actions.maintaining import party_fields
 from outfall.office.permits.assessment import Assessment
 from outfall.office.permits.case_file import CaseFile
-from outfall.office.permits.models import Project, Summary
+from outfall.office.permits.models import Case, Project, Summary
 from outfall.office.permits.places import Place, map_of
 from outfall.office.permits.views.case_page import page_of, read_ahead
 from outfall.office.practices import inventory
@@ -114,6 +114,14 @@ def _fields(found: Practice, site: Project) -> dict[str, forms.Field]:
 def edit(request: Request, practice_id: int | None = None) -> HttpResponse:
     found = get_object_or_404(Practice, pk=practice_id) if practice_id else Practice()
     site, form = found.upkeep.project if practice_id else Project(), forms.Form(**posted(request))
+    if not practice_id and (permit := request.GET.get("case", "")).isdecimal() and len(permit) < 18:
+        found.case = get_object_or_404(Case.objects.exclude(permit="maintenance"), pk=permit)
+        built_for = found.case.project
+        found.name, site.address, site.parcel_number = (
+            built_for.name,
+            built_for.address,
+            built_for.parcel_number,
+        )
     form.fields = _fields(found, site)
     if not practice_id:
         form.fields |= party_fields() | {"inspected": day_field("Day of its last inspection", required=False)}

@@ -9,7 +9,7 @@ from outfall.office.municipality.pack import office_rules
 from outfall.office.municipality.steps import needs_pack
 from outfall.office.people.models import STAFF
 from outfall.office.permits.actions.base import CASHIERS, DIRECTOR
-from outfall.office.practices.funds import fund_of
+from outfall.office.practices.funds import fund_of, save_line
 from outfall.office.practices.models import FUNDS, Facility, FundLine
 from outfall.office.records.audit import record
 from outfall.office.web.access import Request, allow
@@ -74,7 +74,7 @@ def fund(request: Request, name: str) -> HttpResponse:
             lot.fee,
             f"{held.receipts[lot.fee].charge.case.label}, {lot.received_on}: {dollars(lot.cents + lot.interest)} left",
         )
-        for lot in held.left
+        for lot in held.account.left
         if lot.fee
     ]
     form.fields = {
@@ -95,12 +95,11 @@ def fund(request: Request, name: str) -> HttpResponse:
             fund=name, kind=given["kind"], cents=cents(given["amount"]), on=given["on"], note=given["note"]
         )
         line.payment_id = given["receipt"] or None
-        record(request.user, "Entered a line in a fund", line)
-        fund_of(name)  # refuses if it would be short
+        save_line(request.user, "Entered a line in a fund", line)
         return reverse("fund", args=[name])
 
     refund = rules.find(IMPACT_FEE_REFUND) if name == "impact" else None
-    left = {lot.fee: lot for lot in held.left}
+    left = {lot.fee: lot for lot in held.account.left}
     receipts = [
         (payment, lot, lot.refund_on(refund.value) if lot and refund else None)
         for payment in held.receipts.values()
@@ -125,8 +124,7 @@ def void_line(request: Request, line_id: int) -> HttpResponse:
 
     def save() -> str:
         line.void = True
-        record(request.user, f"Voided a line in a fund: {form.cleaned_data['why']}", line)
-        fund_of(line.fund)
+        save_line(request.user, f"Voided a line in a fund: {form.cleaned_data['why']}", line)
         return reverse("fund", args=[line.fund])
 
     return form_page(

@@ -64,13 +64,16 @@ def strike_adjustment(request: Request, adjustment_id: int) -> HttpResponse:
             raise refusal(
                 "It has gone out with an approved run. Correct the parcel's records, and then its bills."
             )
-        if item.dispute_id:
-            raise refusal("It is part of a written decision on a dispute, so it stands.")
+        if item.dispute_id and not request.user.holds("director"):
+            raise refusal(
+                "It is part of a written decision on a dispute. Only the director can strike it out."
+            )
         item.struck_out = True
         record(request.user, "Struck out an adjustment", item)
         return reverse("adjustments")
 
     intro = f"{dollars(item.cents)} on parcel {item.parcel}, for {item.run.period}. {item.reason}"
+    intro += " The decision's letter does not change, so write to the payer." * bool(item.dispute_id)
     back = back_to("adjustments", "adjustments")
     return page_with(
         request, form, save, back, title="Strike out an adjustment", intro=intro, button="Strike it out"
