@@ -43,7 +43,7 @@ if testing:
     # The tests fill every core themselves.
     os.environ |= {"PYTHONWARNDEFAULTENCODING": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 command = (
-    ["pytest", "-n", "auto", "--dist", "worksteal", *sys.argv[2:]] if testing else ["outfall", *sys.argv[1:]]
+    ["pytest", "-n", "auto", "--maxschedchunk", "4", *sys.argv[2:]] if testing else ["outfall", *sys.argv[1:]]
 )
 try:
     sys.exit(subprocess.call([python, "-m", *command], cwd=root if testing else None))

@@ -1,4 +1,5 @@
 import atexit
+import gc
 import os
 import shutil
 
@@ -6,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from outfall.cli.app import main
+from tests import turns
 from tests.office import databases
 from tests.support import FIRST_PROCESS, RUN, SHARED, Run
 
@@ -25,7 +27,18 @@ if FIRST_PROCESS:
     atexit.register(_clear_run)
 
 
+def pytest_collection_finish():
+    """What has been imported lives as long as the run, so the collector need not go over it again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=turns.turn_of)
+
+
 def pytest_runtest_setup(item):
+    turns.give_way(item)
     if item.get_closest_marker("outside") and not SHARED.is_dir():
         if os.environ.get("CI"):
             pytest.fail("CI must run the tests that read ../shared, and that folder is absent")

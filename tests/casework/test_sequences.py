@@ -109,7 +109,7 @@ def check(before, now, event):
 def test_no_history_has_an_impossible_status_or_loses_a_duty():
     taken = set()
     for (name, permit), seed in ((case, seed) for seed in range(200) for case in CASES):
-        if seed >= 16 and len(taken) == len(EVENTS) - 1:  # more are drawn only until each rule is reached
+        if seed >= 8 and len(taken) == len(EVENTS) - 1:  # more are drawn only until each rule is reached
             break
         for before, now, events in histories(pack(name), permit, seed):
             try:

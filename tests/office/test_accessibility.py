@@ -4,12 +4,14 @@ import re
 
 import pytest
 from django.conf import settings
+from django.http import HttpResponse
 
 from outfall.office.municipality.models import municipality
 from outfall.office.people.accounts import password_link, setup_link
 from outfall.office.permits.actions import ACTIONS, offered
 from outfall.office.permits.case_file import files_of
 from outfall.office.permits.models import Case
+from outfall.office.permits.views import overview
 from tests.office import routes
 from tests.office.axe import faults, opened
 from tests.office.people import client_of, do, file_of, person, send
@@ -26,6 +28,15 @@ def test_every_page(village, window, area):
     for pattern in (p for p in routes.pages(area) if p.name not in routes.named(area, "UNSEEN")):
         found += opened(staff, routes.address_of(pattern, values), pattern.name)
     assert found == []
+
+
+def test_the_check_finds_a_fault_on_a_page_that_took_anothers_place(village, window, monkeypatch):
+    staff, real = window("director"), overview.render
+    assert opened(staff, "/cases/", "first") == []
+    monkeypatch.setattr(
+        overview, "render", lambda *given: HttpResponse(real(*given).text.replace("<h1", "<input><p"))
+    )
+    assert [fault[1] for fault in opened(staff, "/", "second")] == ["label", "needs one h1"]
 
 
 def test_cases_in_each_state(village, window):

@@ -185,7 +185,7 @@ class TestChangingTheRules:
         PackValue.objects.create(
             key=key, value=["2026-12-28"], citation="x", in_force_from="2026-10-01", by=person("director")
         )
-        send(director, "/settings/calendar/", open_days=["monday"], closures="2026-12-29")
+        send(director, "/settings/calendar/", open_days=["monday"], closures="2026-12-29", even_so="on")
         rules = office_rules()
         held = next(p for p in rules.ordinance.provisions[key] if p.in_force(rules.day))
         assert list(held.value) == [date(2026, 12, 29)]

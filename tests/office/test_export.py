@@ -7,6 +7,7 @@ import json
 import re
 import zipfile
 
+import pytest
 from django.db import connection
 
 from outfall.office.mail.outbox import queue
@@ -19,7 +20,13 @@ from outfall.office.records.audit import record
 from outfall.office.records.models import AuditEntry, StoredFile
 from tests.office.people import PASSWORD, bearer, client_of, person
 
-csv.field_size_limit(10**8)
+
+@pytest.fixture(autouse=True)
+def long_cells():
+    """The limit is the whole process's, and other tests rely on it."""
+    usual = csv.field_size_limit(10**8)
+    yield
+    csv.field_size_limit(usual)
 
 
 def exported():

@@ -166,7 +166,11 @@ class Case:
         tables: dict[str, Any] = {
             name: dict(value) for name, value in vars(self).items() if isinstance(value, dict)
         }
-        fresh: dict[str, Any] = {"duties": [replace(duty) for duty in self.duties], "notes": [], "used": {}}
+        fresh: dict[str, Any] = {
+            "duties": [Owed(**vars(duty)) for duty in self.duties],
+            "notes": [],
+            "used": {},
+        }
         return replace(self, **{**tables, **fresh})
 
     @property

@@ -1,5 +1,6 @@
 """The `outfall` command. Commands import their heavy packages when run, so that --help is quick."""
 
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -77,7 +78,9 @@ app.add_typer(ordinance.commands, name="ordinance")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        gc.set_threshold(50_000)  # rolls and migrations make millions of objects, and few cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a Windows console cannot show every letter

@@ -1,5 +1,6 @@
 """Brings a data folder up to this version, and serves it."""
 
+import gc
 import socket
 import sqlite3
 import threading
@@ -108,6 +109,7 @@ def serve(listener: socket.socket, worker: bool = True, proxy: str = "") -> None
     from outfall.office.worker import work
 
     stop, server = threading.Event(), web_server(listener, proxy)
+    gc.freeze()  # or each full collection goes over every module, and stalls a page
     if worker:
         threading.Thread(target=work, args=[stop], daemon=True).start()
     with suppress(KeyboardInterrupt):

@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import replace
 from decimal import Decimal
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
@@ -26,7 +27,7 @@ def shipped_packs() -> list[str]:
 
 def load_ordinance(pack: str | Path) -> Ordinance:
     """Load a shipped pack by its name, or any pack by its path."""
-    return _load(_locate(str(pack), Path()), ())
+    return _named(str(pack), Path(), ())
 
 
 def load_data(data: dict[str, Any], name: str) -> Ordinance:
@@ -34,9 +35,16 @@ def load_data(data: dict[str, Any], name: str) -> Ordinance:
     return _load(Path(name), (), data)
 
 
+@cache
+def _shipped(name: str) -> Ordinance:
+    return _load(SHIPPED / name / "pack.toml", ())
+
+
+def _named(pack: str, folder: Path, loading: tuple[Path, ...]) -> Ordinance:
+    return _shipped(pack) if pack in shipped_packs() else _load(_locate(pack, folder), loading)
+
+
 def _locate(pack: str, folder: Path) -> Path:
-    if pack in shipped_packs():
-        return SHIPPED / pack / "pack.toml"
     path = folder / pack
     if path.is_dir():
         return path / "pack.toml"
@@ -112,7 +120,7 @@ def _load(path: Path, loading: tuple[Path, ...], given: dict[str, Any] | None = 
     loading = (*loading, path.resolve())
     head, data = _read(path, Head, given)
     own, cases = _own(path, head, data)
-    parent = _load(_locate(head.extends, path.parent), loading) if head.extends else None
+    parent = _named(head.extends, path.parent, loading) if head.extends else None
     lineage = (head.name, *(parent.lineage if parent else ()))
     provisions: Provisions = dict(parent.provisions) if parent else {}
     articles = dict(parent.articles) if parent else {}
@@ -123,7 +131,7 @@ def _load(path: Path, loading: tuple[Path, ...], given: dict[str, Any] | None = 
             raise InputError(Fault(f"{path}, articles.{name}", "The article has no date.", "Add from."))
         articles[name] = Article(entry.held, entry.citation, start, entry.note)
         if entry.adopt:
-            source = _load(_locate(entry.adopt, path.parent), loading)
+            source = _named(entry.adopt, path.parent, loading)
             if name not in source.articles or not source.articles[name].held:
                 problem = f"{source.name} has no {name} article to adopt."
                 raise InputError(Fault(f"{path}, articles.{name}", problem, "Name a pack that has one."))

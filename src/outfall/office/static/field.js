@@ -72,18 +72,15 @@ async function send(report) {
   }
 }
 
-let sending = false;
-async function sendAll() {
-  if (sending) return;
-  sending = true;
-  try {
-    const own = (await waiting()).filter((report) => report.user === user && !report.errors);
-    for (const report of own.sort((one, other) => one.at - other.at)) await send(report);
-    await show();
-  } finally {
-    sending = false;
-  }
+async function sendEach() {
+  const own = (await waiting()).filter((report) => report.user === user && !report.errors);
+  for (const report of own.sort((one, other) => one.at - other.at)) await send(report);
+  await show();
 }
+
+// One round at a time, in the order asked for, so that a signal which returns during a round is not missed.
+let rounds = Promise.resolve();
+const sendAll = () => (rounds = rounds.then(sendEach, sendEach));
 
 async function keepPages() {
   const ready = document.getElementById("ready");

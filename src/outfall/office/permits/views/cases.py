@@ -39,7 +39,9 @@ def visible_file(case: Case, user: User, file_id: int) -> StoredFile:
     ids |= {
         pk for agreement in case.agreements.all() for pk in (agreement.file_id, agreement.recorded_copy_id)
     }
-    if file_id not in ids and not Photo.objects.filter(inspection__case=case, file=file_id).exists():
+    if file_id not in ids and file_id not in Photo.objects.filter(inspection__case=case).values_list(
+        "file", flat=True
+    ):
         raise Http404
     return StoredFile.objects.get(pk=file_id)
 

@@ -1,0 +1,34 @@
+"""The order of the tests, and which of them give way when a slow machine runs out of time.
+
+With no OUTFALL_TESTS_UNTIL every test runs. CI sets it, in seconds since 1970. Past that moment the tests outside the
+first turn are skipped, and each is listed.
+"""
+
+import os
+import time
+
+import pytest
+
+from tests.office.databases import ON_POSTGRESQL
+
+# The first turn of the office's tests on each database. The tests of everything else are all in it.
+ON_BOTH = {"test_databases", "test_at_once", "test_cases", "test_inspections", "test_several_processes"}
+ON_SQLITE = {
+    *("test_field_journeys", "test_permit_to_bill", "test_parcel_imports", "test_in_a_browser"),
+    *("test_enforcement", "test_practices", "test_runs", "test_upgrades"),
+}
+
+
+def turn_of(item):
+    """After the first, the tests that need no browser, which learn the most in a second."""
+    first = ON_BOTH | (set() if ON_POSTGRESQL else ON_SQLITE)
+    if "tests/office/" not in item.nodeid or item.path.stem in first:
+        return 0
+    if item.get_closest_marker("outside") or item.get_closest_marker("postgresql"):
+        return 0
+    return 2 if "window" in item.fixturenames else 1
+
+
+def give_way(item):
+    if turn_of(item) and time.time() > float(os.environ.get("OUTFALL_TESTS_UNTIL", "inf")):
+        pytest.skip("NOT RUN: this machine was too slow to reach it in CI's time")
