@@ -1,7 +1,7 @@
 """The order of the tests, and which of them give way when a slow machine runs out of time.
 
 With no OUTFALL_TESTS_UNTIL every test runs. CI sets it, in seconds since 1970. Past that moment the tests outside the
-first turn are skipped, and each is listed.
+first turn are skipped, and counted as NOT RUN.
 """
 
 import os

@@ -88,7 +88,10 @@ def check(before, now, event):
         assert not (before.stayed and event.kind in STAYED)
     assert not now.working or (now.status == "active" and "stop_work" not in now.orders)
     assert ended or before.status not in ("closed", "withdrawn")
-    assert lapses(before) <= lapses(now)
+    # A decision shows that its hearing was held on the day that was set. Nothing else takes a lapse away.
+    assert {lapse[0] for lapse in lapses(before) - lapses(now)} <= {
+        "hear_appeal" * (event.kind == "appeal_decided")
+    }
     for found in now.deficiencies:
         assert bool(about(now, found.number, "repair", "verify")) == (found.verified_on is None)
     for appeal in now.appeals:

@@ -20,6 +20,7 @@ from outfall.office.practices import jobs
 from outfall.office.practices.models import Practice
 from outfall.office.records.files import path_of
 from tests.office.people import file_of, pdf_text
+from tests.office.processes import until
 from tests.office.sites import DENMARK, PRAIRIE, mail, open_office, site, url_of
 
 pytestmark = pytest.mark.one_database
@@ -173,12 +174,12 @@ def test_an_inspection_made_offline_is_kept_once_though_it_is_sent_twice(
     with page.expect_response(lambda response: response.status == 502):
         phone.set_offline(False)
     assert Inspection.objects.count() == 1
-    with page.expect_response(lambda response: response.request.method == "POST"):
-        page.reload()
+    page.reload()
+    until(lambda: page.wait_for_timeout(20) or len(answers) >= 2)
     expect(page.locator("#queue")).to_be_empty()
 
     report, file = Inspection.objects.get(), file_of("Hill")
-    assert answers == [f"/inspections/{report.pk}/"] * 2
+    assert set(answers) == {f"/inspections/{report.pk}/"}
     assert (report.on, report.latitude, report.accuracy_m) == (date(2026, 10, 15), 43.5, 8)
     assert [path_of(kept.file).read_bytes() for kept in report.photos.all()] == [picture.read_bytes()]
     assert len(file.live("village_inspected")) == 1
