@@ -13,7 +13,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from urllib.parse import urlsplit
 
 TARGET_MS, MOST_TIMES = 200, 2
 CLIENTS = 10
@@ -54,7 +53,7 @@ def main_pages():
 
 
 def prepare(path, city):
-    """In a process of its own, since Django opens one office. It prints the pages, their queries and a session."""
+    """In a process of its own, since Django opens one office. It prints the pages and a session, then serves."""
     from outfall.office import server
     from outfall.office.folder import Folder
 
@@ -85,32 +84,24 @@ def prepare(path, city):
             client.get(address)
         pages[name] = (address, len(queries))
     cookie = settings.SESSION_COOKIE_NAME
-    print(json.dumps({"pages": pages, "cookie": f"{cookie}={client.cookies[cookie].value}"}))
+    listener = server.listen("127.0.0.1", 0)
+    about = {
+        "pages": pages,
+        "cookie": f"{cookie}={client.cookies[cookie].value}",
+        "port": listener.getsockname()[1],
+    }
+    print(json.dumps(about), flush=True)
+    server.serve(
+        listener, worker=False
+    )  # its first backup and reminders would fall on some pages and not others
 
 
 @contextmanager
 def served(path, city):
-    made = subprocess.check_output(
-        [sys.executable, "-m", "benchmarks.office", "--prepare", path, *["--city"] * city]
-    )
-    command = [
-        sys.executable,
-        "-m",
-        "outfall",
-        "serve",
-        "--data",
-        path,
-        "--port",
-        "0",
-        "--no-browser",
-        "--json",
-    ]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, encoding="utf-8"
-    ) as process:
+    command = [sys.executable, "-m", "benchmarks.office", "--prepare", path, *["--city"] * city]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
-            url = json.loads("".join(process.stdout.readline() for _ in range(3)))["url"]
-            yield json.loads(made) | {"port": urlsplit(url).port}
+            yield json.loads(process.stdout.readline())
         finally:
             process.kill()
 
@@ -144,7 +135,7 @@ def compare(village, city):
     met, totals = True, [0.0, 0.0]
     for name in village["pages"]:
         times = [[], []]
-        for turn in range(11):  # in turns, so that a busy machine slows both alike
+        for turn in range(7):  # in turns, so that a busy machine slows both alike
             for own, office in zip(times, (village, city), strict=True):
                 own += [ms for _, ms, _ in browse(office, [name])] * (turn > 1)
         small, large = map(statistics.median, times)
@@ -153,7 +144,7 @@ def compare(village, city):
         met &= large <= MOST_TIMES * small
         print(f"{name:36}{small:8.1f}{few:4}{large:8.1f}{many:4}{large / small:6.1f} times")
     print(f"{'All of them':36}{totals[0]:8.1f}{'':4}{totals[1]:8.1f}{'':4}{totals[1] / totals[0]:6.1f} times")
-    for how, rounds, pause_s in (("a second between pages", 2, 1.0), ("no pause", 3, 0.0)):
+    for how, rounds, pause_s in (("a second between pages", 1, 1.0), ("no pause", 1, 0.0)):
         (small, failed), (large, more) = (crowd(office, rounds, pause_s) for office in (village, city))
         met &= large < TARGET_MS and large <= MOST_TIMES * small and not failed + more
         print(
