@@ -6,7 +6,7 @@ import re
 from django.test import Client
 from pypdf import PdfReader
 
-from outfall.office.people.models import ApiToken, User
+from outfall.office.people.models import ApiToken, User, a_year_on
 from outfall.office.permits.actions import perform
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Case
@@ -33,7 +33,9 @@ def client_of(role):
 def bearer(role):
     if not role:
         return Client()
-    ApiToken.objects.get_or_create(user=person(role), digest=token_digest(role))
+    ApiToken.objects.update_or_create(
+        user=person(role), digest=token_digest(role), defaults={"expires_at": a_year_on()}
+    )
     return Client(headers={"Authorization": f"Bearer {role}"})
 
 

@@ -90,7 +90,12 @@ def test_behind_https(village, tmp_path, elsewhere, monkeypatch):
         assert ask("sign-in/", account).status_code == 302
         assert ask("cases/").headers["Location"].startswith("/account/authenticator/")
         assert ask("people/").status_code == 403
-    assert sorted(cookies) == ["__Host-csrftoken", "__Host-messages", "__Host-outfall"]
+    assert sorted(cookies) == [
+        "__Host-csrftoken",
+        "__Host-messages",
+        "__Host-outfall",
+        "__Host-outfall_browser",
+    ]
     for line in cookies.values():
         assert ("Secure" in line, "SameSite=Lax" in line, "HttpOnly" in line or "Max-Age=0" in line) == (
             True,

@@ -17,9 +17,10 @@ from django.utils import timezone
 from outfall.office.mail.models import Message
 from outfall.office.municipality.models import Municipality
 from outfall.office.people.accounts import password_link, setup_link
-from outfall.office.people.models import User
+from outfall.office.people.jobs import warn_of_tokens
+from outfall.office.people.models import Authenticator, User
 from outfall.office.records import links
-from outfall.office.records.audit import record
+from outfall.office.records.audit import record, token_digest
 from outfall.office.web import clock
 from tests.office.axe import faults
 from tests.office.people import PASSWORD, bearer, client_of, person, send
@@ -225,9 +226,25 @@ def test_any_link_can_be_revoked_and_the_set_up_link_expires(empty, on):
     assert (seen, links.live("an-example", 7).exists()) == ([200, 404], False)
 
 
-@pytest.mark.parametrize("password", ["Stormwater2026!", "SampleCreek-clerk1", "password1234"])
-def test_a_password_that_is_easily_guessed_is_refused(village, password):
-    assert send(Client(), "/register/", **ACCOUNT | {"password": password}).status_code == 400
+def takes(password):
+    return send(Client(), "/register/", **ACCOUNT | {"password": password}).status_code == 302
+
+
+def test_a_password_that_is_easily_guessed_is_refused(village):
+    easy = ["Stormwater2026!", "SampleCreek-clerk1", "password1234", "Summer2026!!!", "Jennifer1985!"]
+    easy += ["P@ssw0rd123456", "qwertyuiop654321", "dragondragondragon", "z" * 200]
+    assert list(filter(takes, easy)) == []
+    assert takes("a heron, two culverts and the ladder " * 5)
+
+
+def test_the_operators_list_of_leaked_passwords(village, tmp_path, monkeypatch):
+    monkeypatch.setattr(settings, "PASSWORD_LIST", str(listed := tmp_path / "leaked.txt"))
+    assert not takes(PASSWORD)  # a list that is missing is not taken for an empty one
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        listed.write_bytes(f"{PASSWORD.title()}\r\nanother\r\n".encode(encoding))
+        assert not takes(PASSWORD)
+    listed.write_bytes(b"caf\xe9\nanother\n")
+    assert takes(PASSWORD)
 
 
 def latest_link():
@@ -269,3 +286,117 @@ def test_the_pages_that_confirm_an_address(village, window):
     found += faults(applicant.go(latest_link()), "confirm-address-link")
     applicant.send().sees("Your address is confirmed")
     assert found == []
+
+
+def try_password(client, password, username="clerk@demo.invalid"):
+    client.post("/sign-out/")
+    return client.post("/sign-in/", {"username": username, "password": password}).status_code
+
+
+def test_a_strangers_guesses_do_not_lock_out_a_browser_that_has_signed_in(village):
+    clerk, _ = with_password("clerk"), with_password("other")
+    own, strangers = past_password(), Client()
+    for client in (own, strangers):
+        assert try_password(client, PASSWORD, "other@demo.invalid") == 302
+    name = own.cookies[settings.BROWSER_COOKIE_NAME].value.split(":")[1].partition(".")[0]
+    for _ in range(5):
+        try_password(Client(), "guess", f"BROWSER {clerk.pk} {name}")
+    assert [try_password(strangers, "guess") for _ in range(5)] == [400] * 4 + [429]
+    assert [try_password(client, PASSWORD) for client in (own, strangers, Client())] == [302, 429, 429]
+    assert [try_password(own, typed) for typed in (*["guess"] * 5, PASSWORD)] == [400] * 4 + [429] * 2
+    client_of("administrator").post(f"/people/{clerk.pk}/reset/")
+    assert [try_password(client, PASSWORD) for client in (own, Client())] == [302, 302]
+
+
+def test_a_new_password_forgets_the_browsers_that_knew_the_old_one(village):
+    with_password("clerk")
+    thiefs, own = past_password(), past_password()
+    send(own, "/account/password/", old=PASSWORD, new=(new := "another few words to use"))
+    for _ in range(5):
+        try_password(Client(), "guess")
+    assert [try_password(client, new) for client in (thiefs, own)] == [429, 302]
+
+
+def test_a_known_browser_gets_no_more_tries_at_the_code_and_a_stranger_none(enrolled):
+    send(own := past_password(), "/sign-in/code/", code=enrolled[1][0])
+    waiting = past_password()
+    assert settings.BROWSER_COOKIE_NAME not in waiting.cookies
+    for _ in range(5):
+        try_password(Client(), "guess")
+    try_password(own, PASSWORD)
+    assert send(own, "/sign-in/code/", code=enrolled[1][1]).status_code == 302
+    for _ in range(5):
+        send(waiting, "/sign-in/code/", code="000000")
+    try_password(own, PASSWORD)
+    assert send(own, "/sign-in/code/", code=enrolled[1][2]).status_code == 429
+
+
+def test_recovery_codes_have_128_bits_and_the_shorter_ones_still_work(enrolled):
+    assert min(len(code.replace(" ", "")) for code in enrolled[1]) * 5 >= 128
+    Authenticator.objects.update(recovery_digests=[token_digest("ABCD" * 6)])
+    assert signs_in_with("abcd " * 6)
+
+
+def test_a_token_needs_the_code_and_expires_after_a_warning(enrolled, on):
+    client, token = client_of("clerk"), {"name": "Reports", "password": PASSWORD, "days": "30"}
+    assert send(client, "/account/", **token).status_code == 400
+    assert send(client, "/account/password/", old=PASSWORD, new=PASSWORD).status_code == 400
+    send(client, "/account/", **token, code=enrolled[1][0])
+    page = client.get("/account/").text
+    assert re.search(r"Nov\.? 13, 2026", page)
+    api, seen = Client(headers={"Authorization": "Bearer " + re.search(r"outfall_[\w-]{40,}", page)[0]}), []
+    for day in ("2026-10-29", "2026-10-31", "2026-11-12", "2026-11-13"):
+        on(day)
+        warn_of_tokens()
+        warnings = Message.objects.filter(body__contains="stops working on November 13, 2026").count()
+        seen.append((api.get("/api/v1/me").status_code, warnings))
+    assert seen == [(200, 0), (200, 1), (200, 1), (401, 1)]
+    assert "Expired on" in client.get("/account/").text
+
+
+def test_an_administrator_signs_in_again_before_handing_over_an_account(enrolled, later):
+    with_password("administrator")
+    _, recovery = enrol(client := client_of("administrator"))
+    page, before = f"/people/{person('clerk').pk}/", Message.objects.count()
+    changed = {"name": "x", "email": "thief@demo.invalid", "roles": "director", "is_active": True}
+    changed["version"] = person("clerk").version
+    later(minutes=16)
+    for url in (page, f"{page}reset/", f"{page}authenticator/"):
+        assert client.post(url, changed).url == f"/sign-in/again/?next={page}"
+    for url in ("/people/new/", "/people/signing-in/", "/settings/mail/"):
+        assert client.post(url, changed).url == client.get(url).url == f"/sign-in/again/?next={url}"
+    assert (Message.objects.count(), User.objects.filter(email=changed["email"]).count()) == (before, 0)
+    again = client.get(page).url
+    for password, code in ((PASSWORD, "000000"), ("guess", recovery[0])):
+        assert send(client, again, password=password, code=code).status_code == 400
+    assert client.get(page).status_code == 302
+    assert send(client, again, password=PASSWORD, code=recovery[1]).url == page
+    later(minutes=10)  # a form that is open can still be sent
+    assert (client.get(page).url, client.post(page, changed).url) == (again, "/people/")
+
+
+def test_an_applicant_chooses_an_app_or_is_required_to_have_one(village):
+    with_password("applicant")
+    stop, client = "/account/authenticator/stop/", client_of("applicant")
+    _, recovery = enrol(client)
+    assert try_password(elsewhere := Client(), PASSWORD, "applicant@demo.invalid") == 302
+    assert not signed_in(elsewhere)
+    assert send(client, stop, password=PASSWORD).status_code == 400
+    send(client, stop, password=PASSWORD, code=recovery[0])
+    assert not person("applicant").has_authenticator
+
+    send(client_of("administrator"), "/people/signing-in/", applicants_need_app=True)
+    send(new := Client(), "/register/", **ACCOUNT)
+    try_password(client, PASSWORD, "applicant@demo.invalid")
+    assert [each.get("/").url for each in (client, new)] == ["/account/authenticator/?next=/"] * 2
+    _, recovery = enrol(client)
+    send(client, stop, password=PASSWORD, code=recovery[0])
+    assert (signed_in(client), person("applicant").has_authenticator) == (True, True)
+    send(client_of("administrator"), "/people/signing-in/")
+    assert signed_in(new)
+
+
+def test_a_stranger_cannot_put_an_app_on_an_address_that_is_not_theirs(village):
+    Municipality.objects.update(mail_host="mail.demo.invalid")
+    send(stranger := Client(), "/register/", **ACCOUNT)
+    assert stranger.get("/account/authenticator/").url == "/account/address/"

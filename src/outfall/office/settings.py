@@ -28,6 +28,7 @@ SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _HTTPS
 # The prefix stops the municipality's other sites from setting these cookies.
 SESSION_COOKIE_NAME = "__Host-" * _HTTPS + ("outfall_demo" if DEMO else "outfall")
 CSRF_COOKIE_NAME = "__Host-" * _HTTPS + "csrftoken"
+BROWSER_COOKIE_NAME = f"{SESSION_COOKIE_NAME}_browser"
 CSRF_COOKIE_HTTPONLY = True
 MESSAGE_STORAGE = "outfall.office.web.flashes.Storage"
 SESSION_ENGINE = "outfall.office.people.sessions"
@@ -101,12 +102,15 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
     {"NAME": "outfall.office.people.passwords.NotFromHere"},
+    {"NAME": "outfall.office.people.passwords.HardToGuess"},
+    {"NAME": "outfall.office.people.passwords.NotListed"},
 ]
+PASSWORD_LIST = os.environ.get("OUTFALL_PASSWORD_LIST", "")
 PASSWORD_RESET_TIMEOUT = 24 * 3600
-# By account, not address: a whole village hall shares one address.
+# By account, not address: a whole village hall shares one address. `people/locks.py` divides the count.
 AXES_LOCKOUT_PARAMETERS = ["username"]
 AXES_USERNAME_FORM_FIELD = "username"
-AXES_USERNAME_CALLABLE = "outfall.office.people.models.attempted_address"
+AXES_USERNAME_CALLABLE = "outfall.office.people.locks.counted_as"
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True

@@ -26,6 +26,7 @@ from outfall.office.permits.views.cases import visible_file
 from outfall.office.permits.views.overview import matching
 from outfall.office.records import files
 from outfall.office.records.audit import token_digest
+from outfall.office.web import clock
 from outfall.office.web.access import SIGNED_IN, Request, declared
 from outfall.office.web.limits import TooMany
 from outfall.office.web.middleware import count_change
@@ -38,7 +39,7 @@ REFUSALS = dict.fromkeys((400, 401, 403, 404, 413, 429), shapes.Problems)
 class Token(HttpBearer):
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
         found = ApiToken.objects.filter(
-            digest=token_digest(token), revoked_at=None, user__is_active=True
+            digest=token_digest(token), revoked_at=None, expires_at__gt=clock.now(), user__is_active=True
         ).first()
         if found:
             request.user = found.user
@@ -64,7 +65,11 @@ def _refuse(error: type[Exception], status: int, problem: str) -> None:
 _refuse(InputError, 400, "")
 _refuse(ValidationError, 400, "")
 _refuse(HttpError, 400, "The request's body cannot be read as JSON.")
-_refuse(AuthenticationError, 401, "Send a token that is in force, as Authorization: Bearer.")
+_refuse(
+    AuthenticationError,
+    401,
+    "Send a token that is in force, as Authorization: Bearer. Your account's page shows when each expires.",
+)
 _refuse(PermissionDenied, 403, "Your roles do not allow this.")
 _refuse(Http404, 404, "There is no such record that you may see.")
 

@@ -18,3 +18,12 @@ class Message(models.Model):
     attempts = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)
     sent_at = models.DateTimeField(null=True, db_index=True)
+
+
+class ServerPassword(models.Model):
+    """There is at most one row. `password.py` writes and reads it."""
+
+    sealed_password = models.TextField()
+
+    unlogged = ("sealed_password",)
+    unexported = True

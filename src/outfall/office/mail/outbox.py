@@ -9,6 +9,7 @@ from django.core.mail.backends.smtp import EmailBackend
 from django.utils.crypto import salted_hmac
 from django.utils.encoding import punycode
 
+from outfall.office.mail import password
 from outfall.office.mail.models import Message
 from outfall.office.municipality.models import Municipality, municipality
 from outfall.office.records.files import path_of
@@ -47,7 +48,7 @@ def _send(message: Message, office: Municipality) -> None:
         host=office.mail_host,
         port=office.mail_port,
         username=office.mail_user,
-        password=office.mail_password,
+        password=password.read(),
         use_tls=office.mail_security == "starttls",
         use_ssl=office.mail_security == "tls",
         timeout=20,

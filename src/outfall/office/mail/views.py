@@ -4,11 +4,13 @@ from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
+from outfall.office.mail import password
 from outfall.office.mail.models import Message
 from outfall.office.mail.outbox import queue
 from outfall.office.municipality.models import municipality
 from outfall.office.municipality.steps import finish_step
 from outfall.office.people.models import STAFF
+from outfall.office.people.proof import lately_proved
 from outfall.office.web import clock
 from outfall.office.web.access import Request, allow
 from outfall.office.web.forms import form_page, posted, radios, refusal
@@ -33,6 +35,7 @@ def outbox(request: Request) -> HttpResponse:
 
 
 @allow("administrator")
+@lately_proved  # password links go through it
 def mail_server(request: Request) -> HttpResponse:
     office, names = municipality(), ("mail_host", "mail_port", "mail_security", "mail_user", "mail_from")
     form = forms.Form(**posted(request), initial={name: getattr(office, name) for name in names})
@@ -61,9 +64,8 @@ def mail_server(request: Request) -> HttpResponse:
         if given["mail_host"] and not given["mail_from"]:
             raise refusal("Give the address to send from.")
         # A password is kept only for the server that it was given for.
-        office.mail_password = given["mail_password"] or office.mail_password * (
-            given["mail_host"] == office.mail_host
-        )
+        if given["mail_password"] or given["mail_host"] != office.mail_host:
+            password.keep(given["mail_password"])
         for name in names:
             setattr(office, name, given[name])
         if office.mail_host:

@@ -14,6 +14,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from outfall.office.mail.outbox import link, queue
+from outfall.office.people.locks import know_browser
 from outfall.office.people.models import User
 from outfall.office.people.sessions import end_sessions
 from outfall.office.records import links
@@ -87,6 +88,7 @@ def shut_out(actor: User, user: User, but: str | None = None) -> None:
 
 def sign_in_as(request: HttpRequest, user: User) -> None:
     login(request, user, "django.contrib.auth.backends.ModelBackend")
+    know_browser(request, user)
 
 
 def new_password(label: str = "Password") -> forms.CharField:

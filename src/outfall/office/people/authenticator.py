@@ -29,8 +29,8 @@ def in_fours(code: str) -> str:
 
 
 def recovery_codes(seed: str) -> list[str]:
-    """Each has 120 bits, so a plain digest is enough to keep."""
-    return [_derived("recovery", f"{seed} {number}", 15) for number in range(RECOVERY_CODES)]
+    """Each has 140 bits, in seven groups of four letters, so a plain digest is enough to keep."""
+    return [_derived("recovery", f"{seed} {number}", 20)[:28] for number in range(RECOVERY_CODES)]
 
 
 def _as_meant(typed: str) -> str:

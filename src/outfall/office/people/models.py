@@ -1,8 +1,8 @@
-from typing import Any, ClassVar
+from datetime import datetime, timedelta
+from typing import ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
-from django.http import HttpRequest
 
 from outfall.office.web import clock
 
@@ -66,6 +66,10 @@ def holding(*roles: str) -> list[User]:
     return [user for user in User.objects.filter(is_active=True) if user.holds(*roles)]
 
 
+def a_year_on() -> datetime:
+    return clock.now() + timedelta(days=365)
+
+
 class ApiToken(models.Model):
     """Only a digest is kept; the token is shown once."""
 
@@ -73,9 +77,14 @@ class ApiToken(models.Model):
     name = models.CharField("What it is for", max_length=100)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(default=clock.now)
+    expires_at = models.DateTimeField(default=a_year_on)
     revoked_at = models.DateTimeField(null=True)
 
     unlogged = ("digest",)
+
+    @property
+    def expired(self) -> bool:
+        return self.expires_at <= clock.now()
 
 
 class Authenticator(models.Model):
@@ -90,6 +99,11 @@ class Authenticator(models.Model):
     unlogged = ("salt", "recovery_digests")
 
 
-def attempted_address(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
-    """One account has one count of failures, however its address is typed."""
-    return str((credentials or {}).get("username") or request.POST.get("username", "")).strip().lower()
+class SignInRules(Versioned):
+    """There is at most one row."""
+
+    applicants_need_app = models.BooleanField(default=False)
+
+
+def sign_in_rules() -> SignInRules:
+    return SignInRules.objects.filter(pk=1).first() or SignInRules(pk=1)

@@ -14,7 +14,7 @@ from django.dispatch import receiver
 from django.http import HttpRequest
 from django.utils import timezone
 
-from outfall.office.people.models import User
+from outfall.office.people.models import User, sign_in_rules
 
 EXTENDED_EVERY = timedelta(minutes=5)
 
@@ -47,9 +47,13 @@ class SessionStore(db.SessionStore):
 
 
 @receiver(user_logged_in)
-def _note_sign_in(request: HttpRequest, **_: Any) -> None:
+def _note_sign_in(request: HttpRequest, user: User, **_: Any) -> None:
     request.session["signed_in_at"] = timezone.now().timestamp()
     request.session["signed_in_from"] = request.META.get("REMOTE_ADDR", "")
+    if (
+        not user.is_staff and sign_in_rules().applicants_need_app
+    ):  # noted here, so that no other page need ask
+        request.session["needs_app"] = True
 
 
 def sessions_of(user: User) -> dict[str, dict[str, Any]]:

@@ -2,7 +2,6 @@
 
 import time
 
-from axes.utils import reset as unlock
 from django import forms
 from django.conf import settings
 from django.contrib.auth import authenticate, logout
@@ -29,11 +28,12 @@ from outfall.office.people.accounts import (
     setup_code,
     sign_in_as,
 )
-from outfall.office.people.authenticator_views import code_field
+from outfall.office.people.locks import unlock
 from outfall.office.people.models import ROLES, User
+from outfall.office.people.proof import code_field, every_factor, note_proof
 from outfall.office.records.audit import log, name_of, record
 from outfall.office.web import clock
-from outfall.office.web.access import ANYONE, allow
+from outfall.office.web.access import ANYONE, Request, allow
 from outfall.office.web.errors import notice
 from outfall.office.web.forms import form_page, posted
 from outfall.office.web.limits import Limit, TooMany, limited_form_page, take
@@ -115,6 +115,20 @@ def sign_in_code(request: HttpRequest) -> HttpResponse:
 
     page = {"title": "Enter the code from your app", "button": "Sign in", "done": ""}
     return form_page(request, form, save, template="people/code.html", guarding=None, **page)
+
+
+@allow("administrator")
+def sign_in_again(request: Request) -> HttpResponse:
+    form = forms.Form(**posted(request))
+    form.fields = every_factor(request, request.user)
+
+    def save() -> str:
+        note_proof(request)
+        log(request.user, "Signed in again", name_of(request.user))
+        return onward(request)
+
+    intro = "The next page can change who gets into the office, so show that it is still you."
+    return form_page(request, form, save, title="Sign in again", intro=intro, button="Go on", done="")
 
 
 @allow(ANYONE)
@@ -202,7 +216,7 @@ def set_password(request: HttpRequest, user_id: int, code: str) -> HttpResponse:
 
     def save() -> str:
         user.set_password(form.cleaned_data["password"])
-        unlock(username=user.email)
+        unlock(user)
         if user.address_unconfirmed:  # whoever made the account may not have been the address's owner
             revoke_tokens(user, user)
         user.address_confirmed = True

@@ -1,10 +1,9 @@
 """One's own account, and the administrator's list of people."""
 
 import secrets
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from axes.utils import reset as unlock
 from django import forms
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
@@ -17,32 +16,38 @@ from django.views.decorators.http import require_POST
 from outfall.office.mail.outbox import queue
 from outfall.office.people.accounts import PersonForm, new_password, password_link, shut_out
 from outfall.office.people.authenticator import forget
+from outfall.office.people.authenticator_views import required_of
+from outfall.office.people.locks import know_browser, unlock
 from outfall.office.people.models import ROLES, ApiToken, Authenticator, User, holding
-from outfall.office.people.passwords import present_password
+from outfall.office.people.proof import every_factor, lately_proved, present_password
 from outfall.office.people.sessions import end_sessions, sessions_of
 from outfall.office.records.audit import log, name_of, record, token_digest
 from outfall.office.web import clock
 from outfall.office.web.access import SIGNED_IN, Request, allow
-from outfall.office.web.forms import form_page, posted, refusal, ticks
+from outfall.office.web.forms import form_page, posted, radios, refusal, ticks
+
+TOKEN_DAYS = {"30": "30 days", "90": "90 days", "365": "A year"}
+USUAL_TOKEN_DAYS = "90"
 
 
 @allow(*SIGNED_IN)
 def account(request: Request) -> HttpResponse:
     form = forms.Form(**posted(request))
     form.fields["name"] = forms.CharField(label="What the new token is for", max_length=100)
-    form.fields |= present_password(request, request.user)  # a token outlasts the session that makes it
+    form.fields["days"] = radios(
+        "It lasts", list(TOKEN_DAYS.items()), initial=USUAL_TOKEN_DAYS, required=False
+    )
+    form.fields |= every_factor(request, request.user)  # a token outlasts the session that makes it
 
     def save() -> str:
         token = f"outfall_{secrets.token_urlsafe(32)}"
-        record(
-            request.user,
-            "Made an API token",
-            ApiToken(user=request.user, name=form.cleaned_data["name"], digest=token_digest(token)),
-        )
+        made = ApiToken(user=request.user, name=form.cleaned_data["name"], digest=token_digest(token))
+        made.expires_at = clock.now() + timedelta(int(form.cleaned_data["days"] or USUAL_TOKEN_DAYS))
+        record(request.user, "Made an API token", made)
         messages.success(request, f"Copy this token now; it is not shown again: {token}")
         return reverse("account")
 
-    tokens = request.user.tokens.filter(revoked_at=None)
+    tokens = request.user.tokens.filter(revoked_at=None).order_by("pk")
     return form_page(
         request,
         form,
@@ -52,6 +57,7 @@ def account(request: Request) -> HttpResponse:
         done="",
         template="people/account.html",
         tokens=tokens,
+        app_required=required_of(request.user),
         authenticator=Authenticator.objects.filter(user=request.user).first(),
     )
 
@@ -101,12 +107,13 @@ def revoke_token(request: Request, token_id: int) -> HttpResponse:
 @allow(*SIGNED_IN)
 def change_password(request: Request) -> HttpResponse:
     form, user = forms.Form(**posted(request)), User.objects.get(pk=request.user.pk)
-    form.fields = present_password(request, user, "old") | {"new": new_password("New password")}
+    form.fields = every_factor(request, user, "old") | {"new": new_password("New password")}
 
     def save() -> str:
         end_sessions(user, but=request.session.session_key)
         user.set_password(form.cleaned_data["new"])
         update_session_auth_hash(request, record(user, "Changed their password", user))
+        know_browser(request, user)
         return reverse("account")
 
     return form_page(request, form, save, title="Change your password", back="account")
@@ -129,6 +136,7 @@ def _give_link(request: Request, person: User) -> None:
 
 
 @allow("administrator")
+@lately_proved
 def person(request: Request, user_id: int | None = None) -> HttpResponse:
     who = get_object_or_404(User, pk=user_id) if user_id else User()
     form = PersonForm(who, **posted(request))
@@ -165,9 +173,10 @@ def person(request: Request, user_id: int | None = None) -> HttpResponse:
 
 @allow("administrator")
 @require_POST
+@lately_proved
 def reset_person(request: Request, user_id: int) -> HttpResponse:
     who = get_object_or_404(User, pk=user_id)
-    unlock(username=who.email)
+    unlock(who)
     _give_link(request, who)
     return redirect("people")
 
@@ -183,6 +192,7 @@ def sign_out_person(request: Request, user_id: int) -> HttpResponse:
 
 @allow("administrator")
 @require_POST
+@lately_proved
 def forget_authenticator(request: Request, user_id: int) -> HttpResponse:
     """Never one's own, or a browser left open would be enough."""
     who = get_object_or_404(User.objects.exclude(pk=request.user.pk), pk=user_id)

@@ -12,7 +12,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase, HttpResponseNotAllowed, HttpResponseRedirect
 
 from outfall.office.municipality.models import municipality
-from outfall.office.people.models import ROLES, User
+from outfall.office.people.models import ROLES, User, sign_in_rules
 from outfall.office.records.models import Submission
 
 ANYONE = "anyone"
@@ -41,12 +41,22 @@ def _once(view: View, request: HttpRequest, **parts: Any) -> HttpResponseBase:
         raise
 
 
-def _first_step(user: User) -> str:
+def must_confirm_address(user: User) -> bool:
+    """With no mail server no address can be confirmed, and none is written to."""
+    return not user.is_staff and user.address_unconfirmed and bool(municipality().mail_host)
+
+
+def _first_step(request: HttpRequest, user: User) -> str:
     """The page that an account must pass before it opens anything else, if there is one."""
     if user.is_staff:
         return "authenticator" if settings.AUTHENTICATOR_REQUIRED and not user.has_authenticator else ""
-    # With no mail server no address can be confirmed, and none is written to.
-    return "confirm-address" if user.address_unconfirmed and municipality().mail_host else ""
+    if must_confirm_address(user):
+        return "confirm-address"
+    if "needs_app" in request.session:
+        if not user.has_authenticator and sign_in_rules().applicants_need_app:
+            return "authenticator"
+        del request.session["needs_app"]
+    return ""
 
 
 def allow(*roles: str, locking: bool = True, first_step: bool = False) -> Callable[[View], View]:
@@ -63,7 +73,7 @@ def allow(*roles: str, locking: bool = True, first_step: bool = False) -> Callab
                     return redirect_to_login(request.get_full_path())
                 if not request.user.holds(*roles):
                     raise PermissionDenied
-                if not first_step and (step := _first_step(request.user)):
+                if not first_step and (step := _first_step(request, request.user)):
                     return redirect_to_login(request.get_full_path(), step)
             if request.method not in METHODS:
                 return HttpResponseNotAllowed(METHODS)

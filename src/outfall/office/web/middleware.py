@@ -15,6 +15,7 @@ from outfall.core.errors import InputError
 from outfall.core.text import refuse_unstorable
 from outfall.office import logs
 from outfall.office.municipality.models import municipality
+from outfall.office.people import locks
 from outfall.office.web import reading
 from outfall.office.web.errors import notice, refused
 from outfall.office.web.limits import Limit, TooMany, take
@@ -67,7 +68,9 @@ class OfficeMiddleware:
         if request.content_type != "multipart/form-data" and str(length).isdecimal() and int(length) > most:
             raise RequestDataTooBig
         with reading.page(request.method != "POST"), timezone.override(municipality().zone):
-            return self.get_response(request)
+            response = self.get_response(request)
+        locks.set_cookie(request, response)
+        return response
 
     def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
         try:
