@@ -64,7 +64,7 @@ def histories(ordinance, permit, seed):
             kind = draw.choice(kinds)
             value = value_for(kind, day, draw)
             rare = kind in ENDINGS or kind.startswith(
-                ("guarantee", "placard", "rain_w", "agreement", "method")
+                ("guarantee", "placard", "rain_w", "agreement", "method", "question", "message")
             )
             if draw.random() < (0.01 if before.refusal(kind, value) else 0.15 if rare else 1):
                 break
@@ -86,6 +86,9 @@ def check(before, now, event):
         assert (now.status, now.duties, now.orders) == (before.status, before.duties, before.orders)
     else:
         assert not (before.stayed and event.kind in STAYED)
+    if event.kind in ("question", "message"):
+        others = [[d for d in s.duties if d.id != "answer_question"] for s in (before, now)]
+        assert (before.status, others[0]) == (now.status, others[1])
     assert not now.working or (now.status == "active" and "stop_work" not in now.orders)
     assert ended or before.status not in ("closed", "withdrawn")
     # A decision shows that its hearing was held on the day that was set. Nothing else takes a lapse away.

@@ -114,7 +114,9 @@ def test_any_course_of_events_keeps_its_record_straight(kind, steps):
         events.append(Event(permit, day, possible[pick % len(possible)], "1", number))
         after = standing(events, ordinance, day)
         assert missed <= {(duty.id, duty.due) for duty in after.duties if duty.state in ("missed", "late")}
-        assert after.status not in ("closed", "withdrawn") or not after.pending
+        assert after.status not in ("closed", "withdrawn") or {d.id for d in after.pending} <= {
+            "answer_question"
+        }
         assert after.deemed_approved_on is None or kind == ("denmark-wi", "stormwater")
 
 

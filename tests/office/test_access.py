@@ -23,7 +23,8 @@ ACTS = table(
         "development-kind governing-result require-amendment approve-method",
         "director reviewer inspector": "violation pass-inspection fail-inspection stabilized enter-site dismiss "
         "verify more-time find-violation end-violation verbal-warning warn work-continued results",
-        f"inspector {COUNTER}": "serve request-certification certified",
+        f"inspector {COUNTER}": "serve request-certification certified message",
+        "applicant": "ask",
         COUNTER: "set-hearing decide-appeal withdraw-appeal draft-agreement record-agreement change-party",
         "applicant director clerk": "pay",
         "director clerk": "check-payment charge deposit-guarantee pay-costs void-cost-payment settle-paid",

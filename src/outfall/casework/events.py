@@ -28,6 +28,8 @@ EVENTS = {
     "fee_in_lieu_agreed": "Fee in lieu of practices agreed",
     "fee_in_lieu_paid": "Fee in lieu paid",
     "withdrawn": "Application withdrawn",
+    "question": "Question from the applicant",
+    "message": "Message to the applicant",
     "issued": "Permit issued",
     "extended": "Permit extended",
     "condition_eased": "A condition of the permit eased",

@@ -12,6 +12,7 @@ from outfall.casework import (
     enforcement,
     inspections,
     maintenance,
+    messages,
     permit,
     waivers,
 )
@@ -34,7 +35,8 @@ _NOTED = (
 )
 _ANY_CASE = inspections.HANDLERS | enforcement.HANDLERS | appeals.HANDLERS
 _ANY_CASE |= dict.fromkeys(_NOTED, lambda case, _: case.must_have_begun())
-_OF_A_PERMIT = application.HANDLERS | permit.HANDLERS | construction.HANDLERS | waivers.HANDLERS | _ANY_CASE
+_OF_A_PERMIT = application.HANDLERS | permit.HANDLERS | construction.HANDLERS | waivers.HANDLERS
+_OF_A_PERMIT |= messages.HANDLERS | _ANY_CASE
 _OF_A_PRACTICE = {
     **maintenance.HANDLERS,
     **{kind: handler for kind, handler in _ANY_CASE.items() if not kind.startswith("stop_work")},

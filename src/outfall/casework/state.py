@@ -50,6 +50,7 @@ DUTIES = {
     "investigate": "Look into the complaint",
     "completeness": "Check that the application is complete",
     "respond": "Send the information that was asked for",
+    "answer_question": "Answer the applicant's question",
     "decision": "Serve a decision",
     "draft_disapproval": "Draft a disapproval, in case no answer comes",
     "issue": "Issue the permit",
@@ -77,7 +78,7 @@ DUTIES = {
     "tell_results": "Tell the responsible party the results",
 }
 # These outlive the closing of a case.
-LASTING = ("bill_costs", "set_hearing", "hear_appeal")
+LASTING = ("bill_costs", "set_hearing", "hear_appeal", "answer_question")
 
 
 class Refused(Exception):

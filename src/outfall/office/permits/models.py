@@ -60,7 +60,7 @@ class Case(Versioned):
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="cases")
     permit = models.CharField(max_length=20, choices=list(KINDS.items()))
-    number = models.CharField(max_length=60, null=True)  # given on receipt
+    number = models.CharField(max_length=60, null=True)  # given with its first entry
     holder = models.TextField(blank=True)  # a name and an address, once the permit is transferred
     ticked = models.JSONField(default=list)
     settled = models.BooleanField(default=False, db_index=True)

@@ -12,6 +12,7 @@ from outfall.office.permits.models import PlanVersion
 from outfall.office.records import files
 from outfall.office.records.audit import record
 from outfall.office.web.forms import Upload, Uploads, long_text, refusal, ticks
+from outfall.ordinance.keys.clocks import CLOCKS
 
 
 class _Uploading(Action):
@@ -130,6 +131,15 @@ class Resubmit(_Uploading):
         open_to_it = file.standing.status in ("received", "under_review", "disapproved")
         return "" if open_to_it else "The application is not awaiting a decision."
 
+    def caution(self) -> str:
+        clock = self.file.rules.optional(CLOCKS[f"{self.file.article}.resubmittal"])
+        if self.user.is_staff or not clock:
+            return ""
+        return (
+            f"This counts as added information, after which the office has at least {clock.days} {clock.counted} "
+            "days to decide. To ask about a comment and move no date, go back and ask the office a question."
+        )
+
     def asks(self) -> dict[str, forms.Field]:
         answers: dict[str, forms.Field] = {
             f"answer_{c.number}": long_text(
@@ -152,7 +162,9 @@ class Resubmit(_Uploading):
         if self.new_version(given["note"]):
             letters.withdraw_unserved(self.file, self.user)
         elif not (answered or (given["note"] and self.user.is_staff)):
-            raise refusal("Answer a comment or add a file. For anything else, write or call the office.")
+            raise refusal(
+                "Answer a comment or add a file. For anything else, ask the office a question, from the case."
+            )
         self.enter(note=given["note"])
         self.tell_staff("Information received")
 
