@@ -2,8 +2,11 @@
 
 import io
 from datetime import date
+from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -420,3 +423,56 @@ def test_a_bill_certified_by_mistake_goes_back_to_its_case(town, on):
     assert send(client_of("clerk"), url, amount="5", reason="Too soon.", still_owed="on").status_code == 400
     send(client_of("clerk"), url, amount="900", reason="Too soon.", still_owed="on")
     assert certified(on) == [("001-1", 90000, 0)]
+
+
+def test_what_is_taken_off_the_roll_shows_on_the_bills_case(town, on):
+    cost = billed("001-1", "special_charge", 900)
+    certified(on)
+    url, clerk = f"/arrears/items/{Item.objects.get().pk}/correct/", client_of("clerk")
+    send(clerk, url, amount="600", reason="Check 12.", still_owed="paid")
+    assert "$300.00 stays on the roll" in clerk.get(f"/cases/{cost.case_id}/").text
+    send(clerk, url, amount="300", reason="Resolution 4.", still_owed="forgiven")
+    page = clerk.get(f"/cases/{cost.case_id}/").text
+    for words in (
+        "$600.00 was taken off the tax roll on 2026-11-16, as paid",
+        "as forgiven: Res",
+        "None of it",
+    ):
+        assert words in page
+    Cost.objects.update(cancelled_because="Reversed.")
+    assert Cost.objects.get().to_give_back == 60_000  # what was forgiven was never paid
+
+
+def test_an_upgrade_gives_each_bill_its_earlier_corrections(town, on):
+    billed("001-1", "special_charge", 900)
+    for cents, still_owed in ((90_000, True), (500, False)):
+        certified(on)
+        certifying.correct(person("clerk"), Item.objects.latest("pk"), cents, "Why.", still_owed=still_owed)
+    Cost.objects.update(taken_off=[])
+    migration = import_module("outfall.office.enforcement.migrations.0004_taken_off_the_roll")
+    migration.copy_corrections(apps, SimpleNamespace(connection=connection))
+    assert [(line["cents"], line["how"]) for line in Cost.objects.get().taken_off] == [
+        (90_000, "owed"),
+        (500, ""),
+    ]
+
+
+def test_a_payment_after_certification_is_due_until_the_roll_is_corrected(town, on):
+    def due():
+        return "Correct the certification: 1 on it has been paid" in client_of("clerk").get("/").text
+
+    noticed()
+    certified(on)
+    assert not due()
+    payments("001-1,A1,11/16/2026,20,")
+    assert due()
+    send(
+        client_of("clerk"),
+        f"/arrears/items/{Item.objects.earliest('pk').pk}/correct/",
+        amount="20",
+        reason="Paid.",
+    )
+    assert (due(), "$20.00 taken off the roll" in client_of("clerk").get(debt_url("001-1")).text) == (
+        False,
+        True,
+    )

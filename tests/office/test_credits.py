@@ -13,8 +13,9 @@ from outfall.office.utility import credits
 from outfall.office.utility.books import Books
 from outfall.office.utility.models import Credit
 from outfall.ordinance.keys.utility import CreditKind
-from tests.office.billing import post, refused, seen
-from tests.office.people import person
+from tests.office.billing import at, found_town, imported, post, refused, rule, seen, upload
+from tests.office.people import client_of, person
+from tests.office.sites import PRAIRIE, open_office
 
 WHO = {
     "applicant": "The owner",
@@ -102,3 +103,44 @@ def test_an_application_is_granted_only_where_it_is_sound(village):
     assert "working order" in refused(f"{other}grant/", "director", **theirs, credit_pct=20)
     post(f"{other}refuse/", "director", reasons="The pond has failed.")
     assert "The pond has failed." in Message.objects.filter(to=WHO["email"]).latest("pk").body
+
+
+@pytest.mark.parametrize(
+    ("rules", "words", "left"),
+    [
+        ({}, "The credit comes to 80%. Credits are capped at 50%", 50),
+        ({"kinds": {"quality": {"max_pct": 25}}}, "capped at 25%, so not all of its 80%", 75),
+        ({"cap_pct": 90, "floor_eru": 4}, "less than 4 ERU", 40),
+    ],
+)
+def test_a_credit_granted_over_a_cap_says_so_to_the_director_and_the_owner(empty, rules, words, left):
+    found_town()
+    imported()
+    for key, value in ({"cap_pct": 50} | rules).items():
+        rule(f"credits.{key}", value)
+    post(f"/public{at('01-3', 'credit/')}", None, **WHO)
+    credit = Credit.objects.get()
+    grant = f"/billing/credits/{credit.pk}/grant/"
+    assert "Credits are capped at" in seen(grant, "director")
+    page = post(grant, "director", kind="quality", credit_pct=80, start="2026-10-01")
+    assert (words in seen(page), words in Message.objects.filter(to=WHO["email"]).latest("pk").body) == (
+        True,
+        True,
+    )
+    assert Books().charge_on(credit.parcel, municipality().today())[0].charge == left  # of $100
+
+
+def test_a_list_of_credits_names_those_over_the_cap(empty):
+    found_town()
+    imported()
+    rule("credits.cap_pct", 50)
+    page = upload("credits", "parcel_id,credit_pct\n01-3,80\n01-2,50\n")
+    assert ("01-3: The credit comes to 80%" in page, "01-2:" in page) == (True, False)
+
+
+def test_billing_says_what_it_waits_for(empty):
+    assert "Ask the director or an administrator to choose it" in seen("/billing/")
+    assert "Choose the ordinance" in seen("/billing/", "director")
+    open_office(PRAIRIE)
+    assert "Adopt a utility article" in seen("/billing/", "director")
+    assert "no stormwater utility in force" in client_of("clerk").get("/billing/credits/").text

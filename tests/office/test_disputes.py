@@ -3,6 +3,7 @@
 from datetime import date
 
 import pytest
+from django.urls import reverse
 
 from outfall.office.mail.models import Message
 from outfall.office.records.files import path_of
@@ -147,3 +148,17 @@ def test_the_director_asks_an_owner_for_information(town):
     assert [item.due for item in agenda.items(date(2026, 10, 14))] == [date(2026, 11, 10)]
     post(page, answer="It shows 30,000 sq ft.", evidence=file("plan.txt", "x"))
     assert (agenda.items(date(2026, 10, 14)), "plan.txt" in seen(page)) == ([], True)
+
+
+def test_a_second_dispute_shows_what_the_first_gave_back_and_only_the_director_strikes_that_out(town):
+    _, first = disputed()
+    post(f"{first}decide/", "director", outcome="corrected", reasons="It was billed twice.", more="30")
+    _, second = disputed()
+    for page in (second, f"{second}decide/"):
+        text = seen(page, "director")
+        assert ("-$30.00 on the disputed bill" in text, "The bill is corrected." in text) == (True, True)
+    strike = reverse("strike-adjustment", args=[Adjustment.objects.get().pk])
+    assert "Only the director" in refused(strike, "clerk")
+    assert "letter does not change" in seen(strike, "director")
+    post(strike, "director")
+    assert ("$0.00 in all." in seen(second), billed(4).carried.count()) == (True, 0)

@@ -40,7 +40,8 @@ def _banded(name: str, kind: CreditKind, credits: Sequence[Credit]) -> tuple[Dec
     return reached[-1].credit_pct if reached else ZERO, f" for a {figure(worst)}% reduction"
 
 
-def _one_kind(name: str, credits: Sequence[Credit], rules: Rules) -> tuple[Decimal, str]:
+def _claimed(name: str, credits: Sequence[Credit], rules: Rules) -> tuple[Decimal, str, Decimal | None]:
+    """What one kind comes to before any cap, why, and the most that the kind allows."""
     kinds = {key.casefold(): kind for key, kind in (rules.optional(utility.CREDIT_KINDS) or {}).items()}
     if kinds and name not in kinds:
         raise Hold(f"The pack has no credit of the kind '{name}'. {did_you_mean(name, kinds)}")
@@ -48,18 +49,45 @@ def _one_kind(name: str, credits: Sequence[Credit], rules: Rules) -> tuple[Decim
     if len(credits) > 1 and (granted is not None or not kind.storms_yr):
         raise Hold(f"It has {len(credits)} credits of one kind in force on {rules.day}. End one of them.")
     percent, why = _banded(name, kind, credits) if granted is None else (granted, "")
-    if kind.max_pct is not None and percent > kind.max_pct:
-        percent, why = kind.max_pct, f"{why} (the most allowed)"
+    return percent, why, kind.max_pct
+
+
+def _one_kind(name: str, credits: Sequence[Credit], rules: Rules) -> tuple[Decimal, str]:
+    percent, why, most = _claimed(name, credits, rules)
+    if most is not None and percent > most:
+        percent, why = most, f"{why} (the most allowed)"
     return percent, f"{name} {figure(percent)}%{why}".strip()
 
 
-def credit_pct(credits: Sequence[Credit], customer_class: str, rules: Rules) -> tuple[Decimal, str]:
-    """The share taken off on the day of `rules`, and how it was reached."""
+def _by_kind(credits: Sequence[Credit], rules: Rules) -> dict[str, list[Credit]]:
     kinds = defaultdict[str, list[Credit]](list)
     for credit in credits:
         if credit.in_force(rules.day):
             kinds[credit.kind.casefold()].append(credit)
-    if not kinds:
+    return kinds
+
+
+def caps_reached(credits: Sequence[Credit], rules: Rules) -> list[str]:
+    """A sentence for each cap that makes these credits take off less than they were granted."""
+    said, total, kinds = [], ZERO, _by_kind(credits, rules)
+    for name, group in kinds.items():
+        percent, _, most = _claimed(name, group, rules)
+        if most is not None and percent > most:
+            said.append(
+                f"A {name} credit is capped at {figure(most)}%, so not all of its {figure(percent)}% counts."
+            )
+        total += percent if most is None else min(percent, most)
+    if kinds and total > (cap := rules[utility.CREDIT_CAP]):
+        whose = "The parcel's credits come to" if len(kinds) > 1 else "The credit comes to"
+        said.append(
+            f"{whose} {figure(total)}%. Credits are capped at {figure(cap)}%, and no more is taken off."
+        )
+    return said
+
+
+def credit_pct(credits: Sequence[Credit], customer_class: str, rules: Rules) -> tuple[Decimal, str]:
+    """The share taken off on the day of `rules`, and how it was reached."""
+    if not (kinds := _by_kind(credits, rules)):
         return ZERO, ""
     cap, classes = rules[utility.CREDIT_CAP], rules.optional(utility.CREDIT_CLASSES)
     if classes is not None and customer_class not in classes:

@@ -125,16 +125,18 @@ def taken_off(item: Item) -> int:
     return int(getattr(item, "taken_off", 0))
 
 
-def correct(by: User, item: Item, cents: int, reason: str, *, still_owed: bool = False) -> Correction:
-    """`still_owed` gives a special charge or assessment back to enforcement to collect."""
+def correct(
+    by: User, item: Item, cents: int, reason: str, *, still_owed: bool = False, how: str = ""
+) -> Correction:
+    """`still_owed` gives a special charge or assessment back to enforcement. Else it may be `paid` or `forgiven`."""
     left = item.total_cents - sum(correction.cents for correction in item.corrections.all())
     if not 0 < cents <= left:
         raise refusal(f"Give an amount above nothing, and no more than the {dollars(left)} that stands.")
-    if still_owed:
-        if cents != item.total_cents:
-            raise refusal("A bill goes back to its case only if the whole of it is taken off at once.")
-        sources.return_to_its_case(by, item)
+    if still_owed and cents != item.total_cents:
+        raise refusal("A bill goes back to its case only if the whole of it is taken off at once.")
     correction = Correction(item=item, cents=cents, reason=reason, by=by, on=Season().today)
+    if item.kind != "utility":
+        sources.tell_its_case(correction, "owed" if still_owed else how)
     return record(by, "Corrected a certified item", correction)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from outfall.billing.arrears import KINDS
 from outfall.billing.ids import id_key
-from outfall.office.arrears.models import Item
+from outfall.office.arrears.models import Correction, Item
 from outfall.office.enforcement import tax_roll
 from outfall.office.enforcement.models import Cost
 from outfall.office.parcels.models import Sale
@@ -97,5 +97,6 @@ def mark_certified(by: User, items: Sequence[Item], day: date) -> None:
     tax_roll.certify(by, [found for found in tax_roll.items(day) if found.cost.pk in chosen], day)
 
 
-def return_to_its_case(by: User, item: Item) -> None:
-    tax_roll.take_back(by, Cost.objects.get(pk=_cost_key(item)))
+def tell_its_case(correction: Correction, how: str) -> None:
+    cost = Cost.objects.get(pk=_cost_key(correction.item))
+    tax_roll.take_off(correction.by, cost, correction.on, correction.cents, how, correction.reason)

@@ -9,6 +9,12 @@ from outfall.office.web import clock
 from outfall.ordinance.keys.enforcement import Interest
 
 ROLL_KINDS = {"special_charge": "Special charge", "special_assessment": "Special assessment"}
+TAKEN_OFF = {
+    "paid": "as paid",
+    "forgiven": "as forgiven",
+    "owed": "and returned to this case",
+    "": "by a correction",
+}
 
 
 class Cost(models.Model):
@@ -29,6 +35,9 @@ class Cost(models.Model):
     )  # what became of money paid on it, once it was cancelled
     certified_on = models.DateField(null=True)
     certified_cents = models.PositiveBigIntegerField(default=0)
+    taken_off = models.JSONField(
+        default=list
+    )  # the tax roll: each with its `on`, `cents`, `how` and `reason`
 
     class Meta:
         ordering = ("pk",)
@@ -37,13 +46,28 @@ class Cost(models.Model):
     def terms(self) -> Interest | None:
         return Interest.model_validate(self.interest) if self.interest else None
 
+    def _taken_off_cents(self, *ways: str) -> int:
+        return sum(line["cents"] for line in self.taken_off if line["how"] in ways)
+
+    @property
+    def roll_history(self) -> list[str]:
+        """A bill goes back to its case only whole, so other corrections are all of its last certification."""
+        said = [
+            f"${line['cents'] / 100:,.2f} was taken off the tax roll on {line['on']}, {TAKEN_OFF[line['how']]}: "
+            f"{line['reason'].rstrip('.')}."
+            for line in self.taken_off
+        ]
+        if off := self._taken_off_cents("paid", "forgiven", ""):
+            left = self.certified_cents - off
+            said.append(f"${left / 100:,.2f} stays on the roll." if left else "None of it stays on the roll.")
+        return said
+
     @property
     def to_give_back(self) -> int:
         if not self.cancelled_because or self.paid_went:
             return 0
-        return self.certified_cents + sum(
-            payment.cents for payment in self.payments.all() if not payment.void
-        )
+        paid = sum(payment.cents for payment in self.payments.all() if not payment.void)
+        return self.certified_cents - self._taken_off_cents("forgiven") + paid
 
     def owing(self, day: date) -> costs.Owing:
         """Once it is on the tax roll, it is the treasurer's to collect."""

@@ -65,7 +65,9 @@ def certify(by: User, chosen: Iterable[Item], day: date) -> None:
         record(by, "Put a bill on the tax roll", item.cost)
 
 
-def take_back(by: User, cost: Cost) -> None:
-    """For a certification that is cancelled."""
-    cost.certified_on, cost.certified_cents = None, 0
+def take_off(by: User, cost: Cost, day: date, cents: int, how: str, reason: str) -> None:
+    """`how` is one of `TAKEN_OFF`. A bill that is still `owed` is the office's to collect again."""
+    cost.taken_off = [*cost.taken_off, {"on": str(day), "cents": cents, "how": how, "reason": reason}]
+    if how == "owed":
+        cost.certified_on, cost.certified_cents = None, 0
     record(by, "Took a bill off the tax roll", cost)

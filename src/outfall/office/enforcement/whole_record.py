@@ -77,6 +77,7 @@ class Record:
                     if cost.certified_on
                     else f"Owed: {dollars(cost.owing(file.today).total)}."
                 )
+                + "".join(f" {line}" for line in cost.roll_history)
                 for cost in case.costs.all()
             ],
         )

@@ -7,8 +7,11 @@ from decimal import ROUND_FLOOR, Decimal
 
 from django.db.models import F, QuerySet
 
-from outfall.billing.parcels import ONE_DAY, months_after
+from outfall.billing.credits import caps_reached, with_terms
+from outfall.billing.money import figure
+from outfall.billing.parcels import ONE_DAY, Hold, months_after
 from outfall.billing.roll import Held
+from outfall.core.errors import InputError
 from outfall.formats.parcels.stored import Data
 from outfall.office.mail.outbox import queue
 from outfall.office.parcels.models import Parcel
@@ -19,7 +22,7 @@ from outfall.office.practices.condition import Condition, condition_in, conditio
 from outfall.office.practices.models import Practice
 from outfall.office.records.audit import record
 from outfall.office.utility import wording
-from outfall.office.utility.books import Books, Entry, WhatIf, in_force, lines_in
+from outfall.office.utility.books import Books, Entry, WhatIf, in_force, lines_in, listed
 from outfall.office.utility.models import Credit
 from outfall.office.web.forms import refusal
 from outfall.ordinance.keys import utility
@@ -112,11 +115,43 @@ def take(by: User | None, credit: Credit, rules: Rules) -> Credit:
     return credit
 
 
+def _nearest_day(books: Books, credit: Credit) -> date:
+    day = max(credit.start or books.today, books.today)
+    return min(day, last_day(credit, books.rules) or day)
+
+
 def tried(books: Books, credit: Credit) -> list[Entry]:
     """The parcel's charge for a whole period, with the credit."""
-    day = max(credit.start or books.today, books.today)
-    day = min(day, last_day(credit, books.rules) or day)
-    return books.charge_on(credit.parcel, day, WhatIf([credit], [credit] if credit.pk else []))
+    what_if = WhatIf([credit], [credit] if credit.pk else [])
+    return books.charge_on(credit.parcel, _nearest_day(books, credit), what_if)
+
+
+def caps_in_words(rules: Rules) -> str:
+    """For whoever is about to grant one."""
+    if (cap := rules.optional(utility.CREDIT_CAP)) is None:
+        return ""
+    caps = [f"{figure(k.max_pct)}% for {name}" for name, k in kinds(rules).items() if k.max_pct is not None]
+    floor = rules.optional(utility.CREDIT_FLOOR)
+    left = f" At least {figure(floor)} ERU is left to pay." if floor else ""
+    return f"Credits are capped at {', '.join([f'{figure(cap)}% in all', *caps])}.{left}"
+
+
+def held_back(books: Books, credit: Credit) -> str:
+    """Why a granted credit takes off less than its figure, if it does."""
+    day = _nearest_day(books, credit)
+    rules, said = books.ordinance.on(day), list[str]()
+    floor = rules.optional(utility.CREDIT_FLOOR)
+    try:
+        for row in books.rows(listed(Parcel.objects.filter(pk=credit.parcel_id)), day):
+            said += caps_reached(with_terms(row.credits, rules), rules)
+        lines = lines_in(books.charge_on(credit.parcel, day)) if floor else []
+    except (Hold, InputError):  # the parcel's own page says why it cannot be billed
+        return ""
+    if floor and any(line.net_eru == floor < line.eru for line in lines):
+        said.append(
+            f"No credit leaves less than {figure(floor)} ERU to pay, and this parcel is at that floor."
+        )
+    return " ".join(dict.fromkeys(said))
 
 
 def _tell(credit: Credit, subject: str, text: str) -> None:
@@ -145,9 +180,8 @@ def grant(by: User, credit: Credit, books: Books) -> None:
         raise refusal(f"This credit would take nothing off: {lines_in(entries)[0].arithmetic}.")
     credit.state, credit.by = "granted", by
     record(by, "Granted a credit", credit)
-    _tell(
-        credit, "Stormwater credit granted", f"You are granted {wording.record(credit)}.\n\n{credit.reasons}"
-    )
+    granted = f"You are granted {wording.record(credit)}. {held_back(books, credit)}".strip()
+    _tell(credit, "Stormwater credit granted", f"{granted}\n\n{credit.reasons}")
 
 
 def refuse_credit(by: User, credit: Credit, reasons: str) -> None:

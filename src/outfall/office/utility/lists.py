@@ -1,6 +1,8 @@
 """Uploads of building permits, and of the lists that `outfall bill` takes. Each goes in whole or not at all."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from decimal import Decimal
 from pathlib import Path
@@ -9,6 +11,7 @@ from typing import Any
 from django.db.models import Count, Sum
 
 from outfall.billing import parcels as facts
+from outfall.billing.credits import caps_reached
 from outfall.billing.ids import id_key, respellings
 from outfall.billing.money import tidy
 from outfall.core.errors import Fault, refuse
@@ -23,9 +26,9 @@ from outfall.office.parcels.models import Parcel
 from outfall.office.records import files
 from outfall.office.utility import books, bulk, proposals
 from outfall.office.utility.background import Job
+from outfall.office.utility.credits import NOT_OFFERED, offered
 from outfall.office.utility.models import BuildingPermit, Credit, ListUpload
 from outfall.office.web.forms import refusal
-from outfall.ordinance.keys import utility
 
 KINDS = {
     "building_permits": "Building permits and occupancy dates",
@@ -34,6 +37,7 @@ KINDS = {
     "determinations": "Determinations",
     "credits": "Credits already granted",
 }
+MOST_NAMED = 20
 DIRECTORS_OWN = ("determinations", "credits")
 # The column that each of a permit's fields comes from. One that a later file lacks is kept.
 _FROM_COLUMN = {
@@ -105,6 +109,22 @@ def _unfit(model: Any, fields: Data) -> list[str]:
     return [name for name, value in fields.items() if not fits(model._meta.get_field(name), value)]
 
 
+def _over_a_cap(entries: Sequence[Listed]) -> list[str]:
+    """Of the file's own credits, each parcel's as they stand on the day that its latest begins."""
+    law, by_row, over = books.Books(), defaultdict[tuple[str, str], list[facts.Credit]](list), []
+    if not offered(law.rules):
+        raise refusal(NOT_OFFERED)
+    for entry in entries:
+        if isinstance(entry.record, facts.Credit):
+            by_row[entry.key, entry.unit].append(entry.record)
+    for (number, _), credits in by_row.items():
+        day = max(law.today, *(credit.start or law.today for credit in credits))
+        with suppress(facts.Hold):  # a run holds the parcel, and says why
+            over += [f"Parcel {number}: {why}" for why in caps_reached(credits, law.ordinance.on(day))]
+    more = len(over) - MOST_NAMED
+    return over[:MOST_NAMED] + [f"Caps hold back {more:,} more."] * (more > 0)
+
+
 def _records(item: ListUpload, path: Path, style: Style) -> Prepared:
     given: Sequence[books.Listed] = books.listed(Parcel.objects.filter(retired_on=None))
     found, notes = read_records([row_of(row) for _, row in given], RecordFiles(**{item.kind: path}), style)
@@ -116,7 +136,7 @@ def _records(item: ListUpload, path: Path, style: Style) -> Prepared:
         for name in _unfit(model, fields)
     )
     if model is Credit and listed:
-        books.Books().rules.get(utility.CREDIT_CAP)
+        notes = [*notes, *_over_a_cap(found[item.kind])]
     names = [name for name in (listed[0] if listed else ()) if name != "until"]
     on_file = {
         repr(plain([tidy(v) if isinstance(v, Decimal) else v for v in row[2:]])): row[:2]

@@ -159,18 +159,21 @@ def correct(request: Request, item_id: int) -> HttpResponse:
     if item.kind != "utility":
         fates = [
             ("on", "It is still owed: return the bill to its case"),
-            ("no", "It is paid, forgiven or cancelled"),
+            ("paid", "It has been paid"),
+            ("forgiven", "It is forgiven"),
+            ("no", "It is not owed, for another reason"),
         ]
         form.fields["still_owed"] = radios("What is taken off", fates)
 
     def save() -> str:
-        data = form.cleaned_data
+        data, fate = form.cleaned_data, form.cleaned_data.get("still_owed", "")
         certifying.correct(
             request.user,
             item,
             cents(data["amount"]),
             data["reason"],
-            still_owed=data.get("still_owed") == "on",
+            still_owed=fate == "on",
+            how=fate if fate in ("paid", "forgiven") else "",
         )
         return reverse("certification", args=[item.certification_id])
 

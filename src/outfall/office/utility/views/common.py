@@ -28,7 +28,11 @@ Back = tuple[str, str]
 
 def books_or_refuse() -> Books:
     books = Books()
-    books.rules.require("utility")
+    if books.rules.lacks("utility"):
+        raise refusal(
+            "The office's ordinance has no stormwater utility in force. "
+            "The director or an administrator can adopt a utility article, under Settings."
+        )
     return books
 
 

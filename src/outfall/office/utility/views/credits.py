@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -128,6 +129,7 @@ def one_credit(request: Request, credit_id: int) -> HttpResponse:
         "status": status(credit, books),
         "last_day": credits.last_day(credit, books.rules),
         "condition": condition_of(credit.practice, books.today) if credit.practice else None,
+        "held_back": credit.state == "granted" and not credit.struck_out and credits.held_back(books, credit),
         "figures": credits.figures_in_words(credit.practice),
         "at_risk": credits.at_risk(books.rules, [credit]),
         "files": StoredFile.objects.filter(pk__in=credit.file_ids).order_by("pk"),
@@ -162,11 +164,20 @@ def _decision(
     return page_with(request, form, save, back, title=title, button=title, intro=intro, guarding=credit)
 
 
+def _granted(request: Request, credit: Credit, books: Books) -> str:
+    own = reverse("credit", args=[credit.pk])
+    page = after_change(credit.parcel, credit.start, own)
+    if page != own and (why := credits.held_back(books, credit)):  # its own page says so itself
+        messages.info(request, why)
+    return page
+
+
 @allow("director")
 def grant_credit(request: Request, credit_id: int) -> HttpResponse:
     credit, books = get_object_or_404(Credit, pk=credit_id), books_or_refuse()
     banded = any(kind.bands for kind in credits.kinds(books.rules).values())
-    hint = "Leave it empty to go by the practice's review and the pack's bands." * banded
+    hint = "Leave it empty to go by the practice's review and the pack's bands. " * banded
+    hint += credits.caps_in_words(books.rules)
     fields = _basis_fields(credit.parcel, books) | unit_field(credit.parcel)
     fields |= {
         "credit_pct": percent_field("Percent of the ERU charge", required=not banded, help_text=hint),
@@ -191,7 +202,7 @@ def grant_credit(request: Request, credit_id: int) -> HttpResponse:
             setattr(credit, name, given.get(name, ""))
         credit.results = credits.results_of(credit.practice, credits.kinds(books.rules).get(credit.kind))
         credits.grant(request.user, credit, books)
-        return after_change(credit.parcel, credit.start, reverse("credit", args=[credit.pk]))
+        return _granted(request, credit, books)
 
     figures = "; ".join(credits.figures_in_words(credit.practice))
     return _decision(
@@ -260,6 +271,6 @@ def reinstate_credit(request: Request, credit_id: int) -> HttpResponse:
 
     def reinstate() -> str:
         again = credits.reinstate(request.user, credit, form.cleaned_data["day"], books)
-        return after_change(credit.parcel, again.start, reverse("credit", args=[again.pk]))
+        return _granted(request, again, books)
 
     return _decision(request, credit, form, reinstate, ("suspended",), "Reinstate the credit")

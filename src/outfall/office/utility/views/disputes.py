@@ -16,7 +16,7 @@ from outfall.office.records.audit import record
 from outfall.office.records.models import StoredFile
 from outfall.office.utility import corrections, disputes
 from outfall.office.utility.books import Books
-from outfall.office.utility.models import Dispute
+from outfall.office.utility.models import Adjustment, Dispute
 from outfall.office.utility.models.disputes import OUTCOMES
 from outfall.office.utility.profile import Profile
 from outfall.office.utility.runs import entries_of
@@ -110,13 +110,28 @@ def _if_corrected(books: Books, dispute: Dispute) -> dict[str, Any]:
     }
 
 
+def _history(dispute: Dispute, with_its_own: bool) -> dict[str, Any]:
+    """What has been disputed or adjusted on this land, so that nothing is given back twice."""
+    land = dispute.parcel.line_of_descent()
+    adjusted = Adjustment.objects.filter(parcel__in=land).select_related("run", "parcel", "carrier")
+    earlier = list((adjusted if with_its_own else adjusted.exclude(dispute=dispute)).order_by("-pk"))
+    standing = [one for one in earlier if not one.struck_out]
+    return {
+        "other_disputes": Dispute.objects.filter(parcel__in=land).exclude(pk=dispute.pk).order_by("-pk"),
+        "earlier": earlier,
+        "earlier_cents": sum(one.cents for one in standing),
+        "on_this_bill_cents": sum(one.cents for one in standing if one.run_id == dispute.run_id),
+    }
+
+
 @allow(*BILLERS)
 def one_dispute(request: Request, dispute_id: int) -> HttpResponse:
     dispute, books = get_object_or_404(Dispute, pk=dispute_id), books_or_refuse()
     bill = dispute.run.bills.filter(parcel=dispute.parcel).first() if dispute.run else None
     drawn = (dispute.remeasurement or {}).get("surfaces")
     plat = plat_of(dispute.parcel.outline, drawn) if drawn else None
-    context = _if_corrected(books, dispute) | {
+    context = _if_corrected(books, dispute) | _history(dispute, with_its_own=False)
+    context |= {
         "dispute": dispute,
         "bill": bill,
         "entries": entries_of(bill) if bill else (),
@@ -217,7 +232,7 @@ def decide(request: Request, dispute_id: int) -> HttpResponse:
         )
 
     title = "Record the decision on appeal" if dispute.appealed_on else "Decide the dispute"
-    options = {
+    options = _history(dispute, with_its_own=True) | {
         "template": "utility/decide.html",
         "button": "Decide, and write the letter",
         "done": "Decided.",
