@@ -139,8 +139,8 @@ def test_an_upload_is_limited_and_served_only_as_a_download(village):
         "over the limit of 10 MB"
         in send(client, url, site_file=SimpleUploadedFile("a.toml", b" " * (10 * 2**20 + 1))).text
     )
-    send(client, url, drawings=SimpleUploadedFile("page.html", b"<script>alert(1)</script>"))
-    stored = next(f for f in file_of("Garden center").plan.files if f.name == "page.html")
+    send(client, url, drawings=SimpleUploadedFile("page.xml", b"<script>alert(1)</script>"))
+    stored = next(f for f in file_of("Garden center").plan.files if f.name == "page.xml")
     headers = client.get(f"/cases/{case.pk}/files/{stored.pk}/").headers
     assert (headers["Content-Type"], headers["Content-Disposition"][:10]) == (
         "application/octet-stream",
@@ -357,12 +357,12 @@ def test_the_api_reads_and_changes_a_case(village):
         "content_type": "application/json",
     }
     assert [api.post(f"{url}/actions/comment", **body).status_code for _ in range(2)] == [200, 400]
-    upload = {"version": case["version"] + 1, "drawings": SimpleUploadedFile("c4.pdf", b"sheet")}
+    upload = {"version": case["version"] + 1, "drawings": SimpleUploadedFile("c4.pdf", b"%PDF-1.7 sheet")}
     assert api.post(f"{url}/uploads/resubmit", upload).json()["approves_by_silence_on"] == "2026-11-14"
     case = api.get(url).json()
     assert case["comments"][-1]["text"] == "By the API."
     sheet = next(file for file in case["files"] if file["name"] == "c4.pdf")
-    assert b"".join(api.get(f"{url}/files/{sheet['id']}").streaming_content) == b"sheet"
+    assert b"".join(api.get(f"{url}/files/{sheet['id']}").streaming_content) == b"%PDF-1.7 sheet"
 
 
 def test_a_required_guarantee_comes_before_the_permit_and_is_printed_on_it(village):
