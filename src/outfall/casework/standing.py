@@ -44,7 +44,7 @@ _OF_A_PRACTICE = {
 }
 _ON_SITE = ("weekly_inspection", "rain_inspection", "final_inspection", "repair", "cure", "certification")
 # A revoked permit asks nothing more of its holder, but what has gone wrong must still be put right.
-_DESPITE_REVOCATION = ("investigate", "repair", "verify", "cure", *LASTING)
+_DESPITE_REVOCATION = ("investigate", "waiver_decision", "repair", "verify", "cure", *LASTING)
 FINAL: tuple[Status, ...] = ("closed", "withdrawn")
 
 
