@@ -12,6 +12,7 @@ from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Case
 from outfall.office.records.audit import record, token_digest
 from outfall.office.records.files import path_of
+from outfall.office.web import effort
 
 PASSWORD = "four unrelated words here"
 
@@ -24,6 +25,7 @@ def person(role):
 
 
 def client_of(role):
+    effort.forget()  # tests work flat out, as the same few people
     client = Client()
     if role:
         client.force_login(person(role), "django.contrib.auth.backends.ModelBackend")
@@ -31,6 +33,7 @@ def client_of(role):
 
 
 def bearer(role):
+    effort.forget()
     if not role:
         return Client()
     ApiToken.objects.update_or_create(

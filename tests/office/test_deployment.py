@@ -16,7 +16,7 @@ from django.test import Client
 
 from outfall.office.mail.models import Message
 from outfall.office.people.accounts import password_codes, password_link
-from tests.office.people import PASSWORD, person
+from tests.office.people import PASSWORD, bearer, client_of, file_of, person, send
 from tests.office.processes import Visitor, copy_of_office, started
 
 pytestmark = pytest.mark.one_database
@@ -138,3 +138,19 @@ def test_links_in_mail_come_from_the_offices_address_whatever_the_request_names(
         "/password/", {"email": "clerk@demo.invalid"}
     )
     assert f"{settings.OFFICE_URL}/password/" in Message.objects.get().body
+
+
+def test_asking_for_anothers_record_and_a_form_that_is_refused_are_logged(village, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("outfall").handlers[0], "stream", written := io.StringIO())
+    case, client, who = file_of("Truck yard").case.pk, client_of("other"), f"account {person('other').pk}"
+    for url in (f"/cases/{case}/", "/favicon.ico", "/account/"):
+        client.get(url)
+    bearer("other").get(f"/api/v1/cases/{case}")
+    send(client, "/account/password/", new="hunter2")
+    Client().get("/public/certify/hunter2/")
+    assert [line.partition("outfall.security ")[2] for line in written.getvalue().splitlines()] == [
+        f"Not found, or not theirs: GET /cases/{case}/ from 127.0.0.1, {who}",
+        f"Not found, or not theirs: GET /api/v1/cases/{case} from 127.0.0.1, {who}",
+        f"Not valid: POST /account/password/ from 127.0.0.1, {who}",
+        "Not found, or not theirs: GET /public/certify/<str:code>/ from 127.0.0.1",
+    ]

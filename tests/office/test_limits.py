@@ -1,16 +1,20 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.contrib.auth.models import AnonymousUser
 from django.db import connection
 from django.http import HttpResponse
-from django.test import RequestFactory
+from django.test import Client, RequestFactory
+from django.test.utils import CaptureQueriesContext
 
 from outfall.office.people.models import User
 from outfall.office.public.models import Tally
-from outfall.office.web import clock
+from outfall.office.web import clock, effort
 from outfall.office.web.limits import Limit, TooMany, forget_past_hours, limited, take
+from tests.office.people import bearer, client_of, file_of
 
 LIMIT = Limit("trial", each=2, overall=5)
 
@@ -69,3 +73,41 @@ def test_connections_at_once_share_one_count(empty):
 
     with ThreadPoolExecutor(8) as pool:
         assert sum(pool.map(once, range(16))) == 5
+
+
+@pytest.fixture
+def clocks(monkeypatch):
+    """The clocks that effort is reckoned by. Each request seems to take `each_s` of the processor."""
+    seen = SimpleNamespace(now=time.monotonic(), each_s=0)
+    seeming = SimpleNamespace(
+        monotonic=lambda: seen.now, thread_time=lambda: time.thread_time() + seen.each_s
+    )
+    monkeypatch.setattr(effort, "time", seeming)
+    yield seen
+    effort.forget()
+
+
+def test_slow_requests_use_up_a_share_that_comes_back(village, clocks):
+    applicant, api, neighbour, clerk = (
+        client_of("applicant"),
+        bearer("applicant"),
+        client_of("other"),
+        client_of("clerk"),
+    )
+    page = f"/cases/{file_of('Playground').case.pk}/"
+    clocks.each_s = 110  # of the 200 s that an applicant has in hand, and the 400 s that staff have
+    assert [applicant.get(page).status_code for _ in range(3)] == [200, 200, 429]
+    assert [clerk.get("/account/").status_code for _ in range(5)] == [200] * 4 + [429]
+    clocks.each_s, refused = 0, api.get("/api/v1/me", REMOTE_ADDR="192.0.2.2")
+    assert (refused.status_code, list(refused.json())) == (429, ["errors"])
+    assert [neighbour.get("/", REMOTE_ADDR=at).status_code for at in ("127.0.0.1", "192.0.2.2")] == [429, 200]
+    assert [Client().post(url).status_code for url in ("/register/", "/sign-in/")] == [429, 400]
+    clocks.now += int(refused["Retry-After"])
+    assert applicant.get(page).status_code == 200
+
+
+def test_reading_a_page_writes_nothing(village):
+    client = client_of("applicant")
+    with CaptureQueriesContext(connection) as queries:
+        assert client.get("/account/").status_code == 200
+    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}

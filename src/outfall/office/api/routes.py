@@ -28,7 +28,7 @@ from outfall.office.records import files
 from outfall.office.records.audit import token_digest
 from outfall.office.web import clock
 from outfall.office.web.access import SIGNED_IN, Request, declared
-from outfall.office.web.limits import TooMany
+from outfall.office.web.limits import TooMany, take_time
 from outfall.office.web.middleware import count_change
 
 PAGE = 100
@@ -42,7 +42,7 @@ class Token(HttpBearer):
             digest=token_digest(token), revoked_at=None, expires_at__gt=clock.now(), user__is_active=True
         ).first()
         if found:
-            request.user = found.user
+            request.user = request._cached_user = found.user  # type: ignore[attr-defined]  # for the log
         return found.user if found else None
 
 
@@ -80,6 +80,7 @@ def for_roles(*roles: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]
         def guarded(request: Request, **parts: Any) -> Any:
             if not request.user.holds(*roles):
                 raise PermissionDenied
+            take_time(request)
             if request.method == "POST":
                 count_change(request)
             return operation(request, **parts)

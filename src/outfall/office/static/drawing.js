@@ -3,7 +3,7 @@
 
 const svg = document.getElementById("drawing"), layer = svg.querySelector("g");
 const box = document.getElementById("id_surfaces"), tools = document.getElementById("tools");
-const KINDS = { cut: "cut", semi: "semi_impervious", road: "right_of_way" };
+const KINDS = new Map([["cut", "cut"], ["semi", "semi_impervious"], ["road", "right_of_way"]]);
 const history = [];
 let shapes = [], chosen = null, adding = false, dragged = null;
 
@@ -40,7 +40,7 @@ function show() {
   for (const shape of shapes) {
     const rings = shape.rings.filter((ring) => ring.length);
     const d = rings.map((ring) => `M${ring.map(([x, y]) => `${x},${-y}`).join(" ")}Z`).join(" ");
-    const kind = shape === chosen ? "chosen" : KINDS[shape.name.split(" ")[0]] ?? "impervious";
+    const kind = shape === chosen ? "chosen" : KINDS.get(shape.name.split(" ")[0]) ?? "impervious";
     element("path", { d, class: kind }).shape = shape;
   }
   for (const corner of chosen?.rings.flat() ?? []) {

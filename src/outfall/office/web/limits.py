@@ -16,7 +16,7 @@ from django.utils.crypto import salted_hmac
 
 from outfall.core.errors import Fault, InputError
 from outfall.office.public.models import Tally
-from outfall.office.web import clock
+from outfall.office.web import clock, effort
 from outfall.office.web.access import View
 from outfall.office.web.errors import notice
 from outfall.office.web.forms import form_page
@@ -72,6 +72,18 @@ def take(request: HttpRequest, limit: Limit) -> None:
         for name, most in ((f"{limit.name} {_client(request)}", limit.each), (limit.name, limit.overall)):
             if not _count(name, most, ends_at):
                 raise TooMany(ends_at - now)
+
+
+def take_time(request: HttpRequest) -> None:
+    """Raises TooMany, or starts to time the request. Anyone can make accounts, so an address has a share too."""
+    user = request.user
+    account = [f"account {user.pk}"] if user.is_authenticated else []
+    if user.is_authenticated and user.is_staff:
+        wait = effort.start(request, effort.STAFF_SHARE, *account)
+    else:
+        wait = effort.start(request, effort.OTHERS_SHARE, _client(request), *account)
+    if wait:
+        raise TooMany(wait)
 
 
 def limited_form_page(

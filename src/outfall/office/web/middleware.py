@@ -16,9 +16,10 @@ from outfall.core.text import refuse_unstorable
 from outfall.office import logs
 from outfall.office.municipality.models import municipality
 from outfall.office.people import locks
-from outfall.office.web import reading
+from outfall.office.web import effort, reading
+from outfall.office.web.access import ANYONE
 from outfall.office.web.errors import notice, refused
-from outfall.office.web.limits import Limit, TooMany, take
+from outfall.office.web.limits import Limit, TooMany, take, take_time
 
 _POLICY = (
     "default-src 'none'; style-src 'self'; img-src 'self' blob:; script-src 'self'; "
@@ -31,7 +32,17 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Permissions-Policy": "geolocation=(self), camera=(self), microphone=()",
 }
-_REFUSALS = {401: "No valid token", 403: "Not allowed", 413: "Too large", 429: "Too many"}
+_REFUSALS = {
+    400: "Not valid",
+    401: "No valid token",
+    403: "Not allowed",
+    404: "Not found, or not theirs",  # another's record is answered as one that is not there
+    405: "Wrong method",
+    409: "Not possible now",
+    413: "Too large",
+    429: "Too many",
+}
+_ONE_USER = hasattr(settings, "WORKBENCH_KEY")
 APPLICANTS_CHANGES_AN_HOUR = 2000
 _COUNTED_APART = {"design-live": 10_000}  # sent at each pause in typing
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -45,6 +56,15 @@ def count_change(request: HttpRequest) -> None:
     take(request, Limit(f"{kind} {request.user.pk}", most, most))
 
 
+def _is_timed(request: HttpRequest, view: Any) -> bool:
+    """The public's pages and signing in have limits of their own, and the API times itself."""
+    if _ONE_USER or not (roles := getattr(view, "allowed", ())):
+        return False
+    if ANYONE in roles:
+        return request.method == "POST" and not request.path.startswith("/sign-")
+    return request.user.is_authenticated
+
+
 def guard(get_response: Handler) -> Handler:
     """The outermost layer, so that it covers static files and errors too."""
 
@@ -52,8 +72,8 @@ def guard(get_response: Handler) -> Handler:
         response = get_response(request)
         for name, value in _HEADERS.items():
             response.setdefault(name, value)
-        if response.status_code in _REFUSALS:
-            logs.event(request, _REFUSALS[response.status_code])
+        if (status := response.status_code) in _REFUSALS and (status != 404 or request.resolver_match):
+            logs.event(request, _REFUSALS[status])
         return response
 
     return respond
@@ -69,12 +89,15 @@ class OfficeMiddleware:
             raise RequestDataTooBig
         with reading.page(request.method != "POST"), timezone.override(municipality().zone):
             response = self.get_response(request)
+        effort.settle(request)
         locks.set_cookie(request, response)
         return response
 
-    def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
+    def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
         try:
             refuse_unstorable(request.path + unquote(request.META.get("QUERY_STRING", "")), "The address")
+            if _is_timed(request, view):
+                take_time(request)
             if request.method == "POST" and request.user.is_authenticated and request.path != "/sign-out/":
                 count_change(request)
         except TooMany as error:
