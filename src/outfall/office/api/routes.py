@@ -24,7 +24,7 @@ from outfall.office.permits.models import Case, cases_for
 from outfall.office.permits.views.case_page import visible_documents
 from outfall.office.permits.views.cases import visible_file
 from outfall.office.permits.views.overview import matching
-from outfall.office.records import files
+from outfall.office.records import files, scanning
 from outfall.office.records.audit import token_digest
 from outfall.office.web import clock
 from outfall.office.web.access import SIGNED_IN, Request, declared
@@ -83,6 +83,7 @@ def for_roles(*roles: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]
             take_time(request)
             if request.method == "POST":
                 count_change(request)
+                scanning.scan_all(request)
             return operation(request, **parts)
 
         return declared(*roles)(guarded)

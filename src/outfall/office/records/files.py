@@ -20,6 +20,7 @@ from django.http import FileResponse
 from outfall.core.errors import Fault, InputError
 from outfall.core.text import MEGABYTE, flush_folder, replacing
 from outfall.office.people.models import User
+from outfall.office.records import kinds
 from outfall.office.records.audit import record
 from outfall.office.records.models import StoredFile
 from outfall.office.web import clock
@@ -104,5 +105,5 @@ def on_disk(name: str, content: bytes) -> Iterator[Path]:
 def download(name: str, content: bytes | Path) -> FileResponse:
     source = io.BytesIO(content) if isinstance(content, bytes) else content.open("rb")
     return FileResponse(
-        source, as_attachment=True, filename=_safe_name(name), content_type="application/octet-stream"
+        source, as_attachment=True, filename=_safe_name(name), content_type=kinds.media_type(name, source)
     )

@@ -13,10 +13,12 @@ from django.http import HttpRequest, HttpResponseBase, HttpResponseNotAllowed, H
 
 from outfall.office.municipality.models import municipality
 from outfall.office.people.models import ROLES, User, sign_in_rules
+from outfall.office.records import scanning
 from outfall.office.records.models import Submission
 
 ANYONE = "anyone"
 METHODS = ("GET", "HEAD", "POST")
+UNTIMED = "/sign-"  # signing in and out have limits of their own, and take no files
 SIGNED_IN = tuple(ROLES)
 View = Callable[..., HttpResponseBase]
 
@@ -77,6 +79,8 @@ def allow(*roles: str, locking: bool = True, first_step: bool = False) -> Callab
                     return redirect_to_login(request.get_full_path(), step)
             if request.method not in METHODS:
                 return HttpResponseNotAllowed(METHODS)
+            if not request.path.startswith(UNTIMED):
+                scanning.scan_all(request)
             return (
                 _once(view, request, **parts)
                 if request.method == "POST" and locking

@@ -16,6 +16,7 @@ from django.utils.dateparse import parse_date
 from outfall.core.errors import Fault, InputError
 from outfall.core.text import MEGABYTE
 from outfall.office.people.models import Versioned
+from outfall.office.records import kinds, scanning
 from outfall.office.records.audit import last_change
 
 UPLOAD_LIMIT_MB = 50
@@ -92,10 +93,21 @@ class Upload(forms.FileField):
 
     def validate(self, value: Any) -> None:
         super().validate(value)
+        if value and (fault := scanning.fault_in(value)):
+            raise ValidationError(fault)
         if value and value.size > self.limit_mb * MEGABYTE:
             raise ValidationError(
                 f"{value.name} is over the limit of {self.limit_mb} MB. Split it, or save it smaller."
             )
+
+    def run_validators(self, value: Any) -> None:
+        """After `validate`, where a field for one kind of file has better words for what is wrong."""
+        super().run_validators(value)
+        if value:
+            fault = kinds.fault_in(value.name, value)
+            value.seek(0)
+            if fault:
+                raise ValidationError(fault)
 
 
 class _SeveralFiles(forms.FileInput):

@@ -17,7 +17,7 @@ from outfall.office import logs
 from outfall.office.municipality.models import municipality
 from outfall.office.people import locks
 from outfall.office.web import effort, reading
-from outfall.office.web.access import ANYONE
+from outfall.office.web.access import ANYONE, UNTIMED
 from outfall.office.web.errors import notice, refused
 from outfall.office.web.limits import Limit, TooMany, take, take_time
 
@@ -61,7 +61,7 @@ def _is_timed(request: HttpRequest, view: Any) -> bool:
     if _ONE_USER or not (roles := getattr(view, "allowed", ())):
         return False
     if ANYONE in roles:
-        return request.method == "POST" and not request.path.startswith("/sign-")
+        return request.method == "POST" and not request.path.startswith(UNTIMED)
     return request.user.is_authenticated
 
 
