@@ -67,9 +67,9 @@ def test_files_as_people_save_them_are_taken():
         ("notes.txt", b"#!/bin/sh\n", "is a program"),
         ("page.html", b"<p>", "not a kind of file"),
         ("plan.svg", b"<svg/>", "not a kind of file"),
-        ("plans.pdf", b"<html>", "cannot be read as a PDF"),
-        ("photo.jpg", PDF, "cannot be read as a picture"),
-        ("parcels.csv", picture("PNG"), "cannot be read as a table"),
+        ("plans.pdf", b"<html>", "is not a PDF"),
+        ("photo.jpg", PDF, "is not a picture"),
+        ("parcels.csv", picture("PNG"), "is not a table"),
         ("all.zip", zipped({"a.pdf": PDF, "b/open.js": "x"}), "script, b/open.js"),
         ("all.docx", zipped({"a.pdf": PROGRAM}), "script, a.pdf"),
         ("all.zip", zipped({"more.zip": zipped({})}), "another archive"),
@@ -89,8 +89,8 @@ def test_a_download_says_what_it_holds_unless_a_browser_would_run_that():
         ("a.csv", "Caf\u00e9".encode(), "text/csv; charset=utf-8"),
         ("a.csv", b" " * 2000 + b"Caf\xe9", "application/octet-stream"),
         ("a.zip", zipped({}), "application/zip"),
-        ("a.html", b"<script>", "text/plain; charset=utf-8"),
-        ("a.pdf", b"<svg/>", "text/plain; charset=utf-8"),
+        ("a.html", b"<script>", "application/octet-stream"),
+        ("a.js", b"alert(1)", "text/plain; charset=utf-8"),
     ):
         answer = download(name, content)
         assert (answer["Content-Type"], answer["Content-Disposition"][:10]) == (expected, "attachment")

@@ -43,8 +43,8 @@ _GROUPS = (
     ("zip kmz", "a zip file", ("zip",)),
     ("gpkg", "a GeoPackage", ("sqlite",)),
     ("shp shx", "part of a shapefile", ("shape",)),
-    ("toml json geojson topojson xml kml gml prj cpg qmd qpj md log", "text", ("text",)),
-    ("hcp inp rpt dat prn asc ran pcp ncd tbl", "a model or a record in text", ("text",)),
+    ("toml json geojson topojson xml kml gml prj cpg qmd qpj md log", "a text file", ("text",)),
+    ("hcp inp rpt dat prn asc ran pcp ncd tbl", "a text file", ("text",)),
     ("dbf qix sbn sbx mdb out", "", _ANY),  # these have no one mark
 )
 _TAKEN = {ending: (called, holds) for endings, called, holds in _GROUPS for ending in endings.split()}
@@ -137,7 +137,7 @@ def fault_in(name: str, source: IO[bytes]) -> str:
         )
     (called, holds), content = _TAKEN[ending], _content(head)
     if content not in holds and not ("text" in holds and content == "pdf" and _is_text(head)):
-        return f"{name} cannot be read as {called}, which its name says it is. Save it again, rather than renaming it."
+        return f"{name} cannot be read: it is not {called}, whatever its name. Save it as one, and send that."
     return _fault_in_zip(name, source) if content == "zip" else ""
 
 
@@ -152,12 +152,13 @@ def _is_utf8(source: IO[bytes]) -> bool:
 
 
 def media_type(name: str, source: IO[bytes]) -> str:
-    """Never one that a browser would run: a page or an SVG that an earlier version took is only text."""
-    content = _content(source.read(HEAD))
+    """Never one that a browser would run: markup is left unnamed, as is text whose encoding is not known."""
+    content = _content(head := source.read(HEAD))
     found = _TYPES.get((_ending(name), content), "text/plain" if content == "text" else UNKNOWN)
     if content in _PICTURES:
         found = f"image/{content}"
     elif content == "text":
-        found = f"{found}; charset=utf-8" if _is_utf8(source) else UNKNOWN
+        markup = head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"<")
+        found = f"{found}; charset=utf-8" if not markup and _is_utf8(source) else UNKNOWN
     source.seek(0)
     return found
