@@ -73,9 +73,11 @@ def allow(*roles: str, locking: bool = True, first_step: bool = False) -> Callab
             if ANYONE not in roles:
                 if not isinstance(request.user, User):
                     return redirect_to_login(request.get_full_path())
-                if not request.user.holds(*roles):
+                # The account itself, since each attribute is slow through Django's lazy stand-in.
+                request.user = user = getattr(request, "_cached_user", request.user)
+                if not user.holds(*roles):
                     raise PermissionDenied
-                if not first_step and (step := _first_step(request, request.user)):
+                if not first_step and (step := _first_step(request, user)):
                     return redirect_to_login(request.get_full_path(), step)
             if request.method not in METHODS:
                 return HttpResponseNotAllowed(METHODS)
