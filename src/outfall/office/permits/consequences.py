@@ -2,8 +2,9 @@
 
 from outfall.office.enforcement import bills
 from outfall.office.guarantees import ledger
+from outfall.office.parcels.models import Addition
 from outfall.office.people.models import User
-from outfall.office.permits.case_file import CaseFile
+from outfall.office.permits.case_file import CaseFile, files_of
 from outfall.office.practices import inventory
 from outfall.office.practices.models import Allotment, Practice
 from outfall.office.records.audit import record
@@ -33,6 +34,29 @@ def _determinations(file: CaseFile, by: User) -> None:
             record(by, "Voided a decision" if row.void else "Gave effect to a decision", row)
 
 
+def _may_be_built(file: CaseFile) -> bool:
+    now = file.standing
+    plan = file.case.permit == "stormwater_plan" and now.has_had("approved") and now.status != "disapproved"
+    return now.status != "withdrawn" and (plan or now.has_had("issued") or now.has_had("work_started"))
+
+
+def _addition(file: CaseFile, by: User) -> None:
+    """The parcel's next project counts this one, from when it may be built until that is undone."""
+    project, sqft = file.case.project, round(file.case.project.facts.get("added_impervious_sqft", 0))
+    if not sqft or not (parcel := project.parcel):
+        return
+    kept = parcel.additions.filter(project=str(project.pk)).first()
+    if kept is None and _may_be_built(file):
+        source = f"Case {file.case.label}"
+        addition = Addition(parcel=parcel, on=file.today, sqft=sqft, project=str(project.pk), source=source)
+        record(by, "Recorded an addition", addition)
+    elif kept and not kept.struck_out and not _may_be_built(file):
+        others = files_of(list(project.cases.exclude(pk=file.case.pk)))
+        if not any(map(_may_be_built, others)):
+            kept.struck_out, kept.project = True, ""  # so that a later permit makes a new one
+            record(by, "Struck out an addition", kept)
+
+
 def _retirement(file: CaseFile, by: User) -> None:
     for practice in Practice.objects.filter(upkeep=file.case):
         if practice.retired_on != (day := file.standing.last("retired")):
@@ -49,4 +73,5 @@ def follow(file: CaseFile, by: User) -> None:
         _retirement(file, by)
     else:
         _determinations(file, by)
+        _addition(file, by)
         inventory.close_out(file, by)

@@ -12,6 +12,7 @@ from outfall.office.people.models import User
 from outfall.office.permits.assessment import assess
 from outfall.office.permits.case_file import CaseFile, files_of
 from outfall.office.permits.models import Case, Document, Entry, PlanVersion, Project
+from outfall.office.practices import closeout
 from outfall.office.practices.models import Agreement, Practice
 from outfall.office.records.audit import record
 from outfall.ordinance.keys.enforcement import SCHEDULE
@@ -74,15 +75,30 @@ def modelled(file: CaseFile) -> list[Built]:
 
 
 def close_out(file: CaseFile, by: User | None) -> None:
+    """After a final inspection that was struck out, the next one brings back each practice that it finds."""
     case, project = file.case, file.case.project
     passed = file.latest("final_inspection_passed")
     letter = Document.objects.filter(entry=passed).first() if passed else None
-    if passed is None or letter is None or case.practices.exists():
+    if passed is None or letter is None:
+        return
+    known = list(case.practices.all())
+    just_passed = passed.number == max(entry.number for entry in file.entries)
+    waiting = closeout.withdrawn(known) if just_passed and all(p.retired_on for p in known) else []
+    if known and not waiting:
         return
     ticked: list[Built] = [(TYPES[kind], kind, {}) for kind in letter.details.get("practices", ())]
     agreement, (holder, _, address) = case.agreements.last(), case.addressee.partition("\n")
-    completed = file.latest("completed")
-    for name, kind, figures in modelled(file) or ticked:
+    built_on, built = (file.latest("completed") or passed).date, modelled(file) or ticked
+    if not built and not letter.details.get("none_built"):
+        built = [(practice.name, practice.type, practice.figures) for practice in waiting]
+    for name, kind, figures in built:
+        alike = sorted((p for p in waiting if p.type == kind), key=lambda p: not p.name.endswith(name))
+        if alike:
+            waiting.remove(back := alike[0])
+            closeout.restore(back, by, passed.date)
+            back.built_on, back.figures, back.private = built_on, figures, not letter.details.get("ours")
+            record(by, "Restored a practice", back)
+            continue
         site = Project(address=project.address, parcel_number=project.parcel_number)
         site.facts = {"extraterritorial": bool(project.facts.get("extraterritorial"))}
         site.applicant, site.mailing_address, site.email = (
@@ -95,7 +111,7 @@ def close_out(file: CaseFile, by: User | None) -> None:
             name=f"{project.name[:140]}: {name}"[:200],
             type=kind,
             private=not letter.details.get("ours"),
-            built_on=(completed or passed).date,
+            built_on=built_on,
             figures=figures,
             follows_owner=agreement.follows_owner if agreement else True,
         )

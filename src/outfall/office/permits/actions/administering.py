@@ -25,11 +25,12 @@ class _Granted(Action):
 
     roles = DIRECTOR
 
-    def grant(self, value: str = "", note: str = "", sections: Sequence[Section] = ()) -> None:
+    def grant(
+        self, value: str = "", note: str = "", sections: Sequence[Section] = (), **details: Any
+    ) -> None:
         entry = self.enter(value=value, note=note)
-        letters.hand_over(
-            self.file, self.user, letters.write(self.file, self.user, self.event, self.day, sections), entry
-        )
+        letter = letters.write(self.file, self.user, self.event, self.day, sections, details=details)
+        letters.hand_over(self.file, self.user, letter, entry)
 
 
 class Extend(_Granted):
@@ -66,6 +67,7 @@ class Transfer(_Granted):
 
     def perform(self) -> None:
         given, project = self.cleaned_data, self.case.project
+        before = [self.case.holder, project.email]  # for a correction to go back to
         self.case.holder = f"{given['name']}\n{given['address']}"
         if given["shut_out"]:
             for member in project.members.filter(removed=False):
@@ -78,7 +80,7 @@ class Transfer(_Granted):
         if given["email"] or given["shut_out"]:
             project.email = given["email"]
             record(self.user, "Changed a project's contact", project)
-        self.grant(note=f"To {given['name']}.")
+        self.grant(note=f"To {given['name']}.", before=before)
 
 
 class Reinstate(_Granted):

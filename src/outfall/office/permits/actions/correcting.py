@@ -10,9 +10,15 @@ from outfall.office.inspections.models import Inspection
 from outfall.office.permits.actions.base import DIRECTOR, Action
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Document, Entry
+from outfall.office.practices import closeout
 from outfall.office.practices.models import Agreement
 from outfall.office.records.audit import record
 from outfall.office.web.forms import day_field, long_text, refusal
+
+_UNDONE_OTHERWISE = {
+    "inventoried": "To take a practice out of the inventory, retire it.",
+    "party_changed": "Change the responsible party back, or strike out the sale on the parcel's page.",
+}
 
 
 class Correct(Action):
@@ -38,7 +44,7 @@ class Correct(Action):
     def _refusal(self, wrong: Entry, day: date | None, document: Document | None) -> str:
         again = "Strike it out with no day, then do it again."
         if day is None:
-            return "To take a practice out of the inventory, retire it." * (wrong.kind == "inventoried")
+            return _UNDONE_OTHERWISE.get(wrong.kind, "")
         if wrong.kind.startswith("guarantee"):
             return f"It is a line of the guarantee's ledger. {again}"
         if document and wrong.kind in ("issued", "extended"):
@@ -67,6 +73,23 @@ class Correct(Action):
                 for name, value in {"entry": right, **changes}.items():
                     setattr(row, name, value)
                 record(self.user, "Corrected a day", row)
+        if wrong.kind == "final_inspection_passed":
+            closeout.move(self.case, self.user, wrong.date, right.date)
+
+    def _undo(self, wrong: Entry, document: Document | None) -> None:
+        """What the entry did to records that are not derived from the timeline."""
+        if wrong.kind == "final_inspection_passed":
+            closeout.withdraw(self.case, self.user)
+        elif wrong.kind == "fee_in_lieu_agreed":
+            charge = self.case.charges.filter(in_lieu=True, cancelled_because="").order_by("pk").last()
+            if charge and not self.file.standing.has_had("fee_in_lieu_paid"):
+                charge.cancelled_because = "Its entry was struck out."
+                record(self.user, "Cancelled a fee", charge)
+        elif wrong.kind == "transferred" and document and "before" in document.details:
+            if any(entry.number > wrong.number for entry in self.file.live("transferred")):
+                raise refusal("The permit has been transferred again since. Strike out that transfer first.")
+            self.case.holder, self.case.project.email = document.details["before"]
+            record(self.user, "Changed a project's contact", self.case.project)
 
     def perform(self) -> None:
         day, reason = self.cleaned_data["right_day"], self.cleaned_data["reason"]
@@ -82,7 +105,9 @@ class Correct(Action):
         self.file.enter(self.user, *strikes, *moved)
         if moved:
             self._move(wrong, moved)
-        elif document:
+            return
+        self._undo(wrong, document)
+        if document:
             document.withdrawn = True
             record(self.user, f"Corrected the service of: {document.title}", document)
 

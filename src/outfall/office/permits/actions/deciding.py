@@ -7,8 +7,6 @@ from django import forms
 
 from outfall.documents.review_report import review_report
 from outfall.office.inspections import site_log
-from outfall.office.parcels.models import Addition
-from outfall.office.people.models import User
 from outfall.office.permits import checklist, fees, letters
 from outfall.office.permits.actions.base import COUNTER, DIRECTOR, SERVED, Action, Letter, proof_field
 from outfall.office.permits.actions.reviewing import not_pending, open_comments
@@ -16,7 +14,6 @@ from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.letters import Section
 from outfall.office.permits.models import Document
 from outfall.office.records import files
-from outfall.office.records.audit import record
 from outfall.office.web.forms import day_field, lines_of, long_text, radios, refusal
 from outfall.office.web.tags import dollars
 from outfall.ordinance.keys.clocks import CLOCKS
@@ -27,17 +24,6 @@ def conditions_field(label: str = "Special conditions") -> forms.CharField:
     return long_text(
         label, required=False, help_text="One to a line. They are printed on the permit.", max_length=10_000
     )
-
-
-def record_addition(file: CaseFile, by: User) -> None:
-    """So that the parcel's next project counts this one."""
-    project, sqft = file.case.project, round(file.case.project.facts.get("added_impervious_sqft", 0))
-    parcel = project.parcel
-    if parcel and sqft and not parcel.additions.filter(project=str(project.pk)).exists():
-        addition = Addition(
-            parcel=parcel, on=file.today, sqft=sqft, project=str(project.pk), source=f"Case {file.case.label}"
-        )
-        record(by, "Recorded an addition", addition)
 
 
 class OnThePlan(Letter):
@@ -103,8 +89,6 @@ class Approve(OnThePlan):
     def sections(self) -> Sequence[Section]:
         if reasons := self.caution():
             raise refusal(reasons)
-        if self.case.permit == "stormwater_plan":
-            record_addition(self.file, self.user)
         return [Section.of("Special conditions", lines_of(self.cleaned_data["conditions"])), self.rulings()]
 
 
@@ -262,7 +246,6 @@ class Issue(Action):
             plan=self.file.design,
         )
         letters.hand_over(self.file, self.user, document, entry)
-        record_addition(self.file, self.user)
 
 
 ACTIONS = (Serve, Approve, Disapprove, Issue, WithdrawLetter)
