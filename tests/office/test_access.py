@@ -22,7 +22,7 @@ ACTS = table(
         "director reviewer": "checklist complete incomplete request-information findings comment resolve "
         "development-kind governing-result require-amendment approve-method",
         "director reviewer inspector": "violation pass-inspection fail-inspection stabilized enter-site dismiss "
-        "verify more-time find-violation end-violation verbal-warning warn work-continued results",
+        "installed verify more-time find-violation end-violation verbal-warning warn work-continued results",
         f"inspector {COUNTER}": "serve request-certification certified message",
         "applicant": "ask",
         COUNTER: "set-hearing decide-appeal withdraw-appeal draft-agreement record-agreement change-party",
@@ -31,7 +31,8 @@ ACTS = table(
         "director": "approve disapprove issue withdraw-letter extend transfer reinstate approve-change refuse-change "
         "suspend revoke decide-finding apply-article ease cancel-fee fee-in-lieu correct require-guarantee "
         "end-links stop-work retract refer court-order forfeiture intent village-work bill-costs cancel-costs "
-        "decide-waiver certify-peril off-site draw release schedule retire require-more ease-condition",
+        "decide-waiver certify-peril off-site draw release schedule retire require-more ease-condition "
+        "other-term require-notice",
     }
 )
 API = table(

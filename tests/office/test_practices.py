@@ -114,6 +114,10 @@ def test_a_buyer_must_be_told_and_given_time_before_the_village_does_the_work(po
         do(pond.name, "inspector", "results")
     do(pond.name, "inspector", "results", due="2026-11-20")
     on("2026-11-21")
+    assert (
+        "none is on record as recorded"
+        in client_of("director").get(f"/cases/{pond.upkeep_id}/do/village-work/").text
+    )
     assert do(pond.name, "director", "village-work", reasons="Cleared.").standing.has_had("village_work")
     assert CaseFile.of(pond.upkeep).on(date(2026, 11, 20)).standing.refusal("village_work")
 

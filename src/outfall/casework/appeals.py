@@ -127,10 +127,14 @@ def _reverse(case: Case, appeal: Appeal, day: date) -> str:
             case.release(day, "weekly_inspection")
             case.before_order, case.status, case.working = "active", "revoked", False
             return "The permit is no longer in force."
-        case "amendment_required" if case.outstanding("amend_plan"):
+        case "amendment_required" if case.amendment_owed:
             case.release(day, "amend_plan")
+            case.amendment_owed = False
             return "The plan need not be amended."
         case "amendment_refused":
+            case.drop(
+                day, [d for d in case.outstanding("amend_plan") if d.trigger_date == appeal.decided_below_on]
+            )
             case.owe_once("amendment_decision", "municipality", day)
             return "The change is before the director again, to be decided as the board directs."
         case "final_inspection_failed" if case.outstanding("as_built"):

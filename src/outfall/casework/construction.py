@@ -37,7 +37,11 @@ def start_notice(case: Case, event: Event) -> None:
 
 
 def special_notice(case: Case, event: Event) -> None:
+    """A value that is a number says which required notice it is. Any other is only a remark."""
     must_be_in_force(case)
+    for duty in case.outstanding("special_notice"):
+        if str(duty.subject) == event.value.strip():
+            duty.done_on = event.date
 
 
 def work_started(case: Case, event: Event) -> None:

@@ -32,6 +32,8 @@ EVENTS = {
     "message": "Message to the applicant",
     "issued": "Permit issued",
     "extended": "Permit extended",
+    "other_term_recorded": "Term of a building permit recorded",
+    "notice_required": "A further notice required",
     "condition_eased": "A condition of the permit eased",
     "method_approved": "Another method or technical standard approved",
     "transferred": "Permit transferred",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import date, timedelta
 
 from outfall.casework.events import Event, article_of
-from outfall.casework.state import Case, Refused, Status
+from outfall.casework.state import Case, Refused, Status, day_in, new_number
 from outfall.ordinance.keys.clocks import CLOCKS
 
 IN_FORCE: tuple[Status, ...] = ("active", "deemed_approved")
@@ -75,6 +75,27 @@ def extended(case: Case, event: Event) -> None:
     case.extended_days += _days(event)
 
 
+def other_term_recorded(case: Case, event: Event) -> None:
+    """A building permit often comes after this one. Its value is that one's last day."""
+    case.must_be("active", "suspended")
+    if case.expires is None:
+        raise Refused("the permit has no expiry date")
+    if (last := day_in(event.value)) <= case.expires:
+        raise Refused(f"the permit already runs through {case.expires}")
+    case.expires = last
+
+
+def notice_required(case: Case, event: Event) -> None:
+    """Its value is its number, and then its last day if it has one."""
+    if case.permit == "stormwater_plan":
+        raise Refused("conditions come with a permit")
+    case.must_be("approved", *IN_FORCE)
+    taken = {duty.subject or 0: duty for duty in case.duties if duty.id == "special_notice"}
+    number, rest = new_number(event, taken, "a further notice")
+    due = day_in(rest, event.date) if rest else None
+    case.owe_about(number, "special_notice", "applicant", event.date, due).citation = "A special condition"
+
+
 def condition_eased(case: Case, event: Event) -> None:
     """Its value is empty, or one of the `NOTICES` and its new number of days."""
     case.must_be("received", "under_review", "approved", *IN_FORCE)
@@ -104,6 +125,7 @@ def transferred(case: Case, event: Event) -> None:
 def amendment_required(case: Case, event: Event) -> None:
     must_be_in_force(case, "suspended")
     case.owe_once("amend_plan", "applicant", event.date)
+    case.amendment_owed = True
 
 
 def amendment_requested(case: Case, event: Event) -> None:
@@ -117,12 +139,17 @@ def amended(case: Case, event: Event) -> None:
     if not case.outstanding("amendment_decision"):
         raise Refused("no change has been proposed")
     case.discharge(event.date, "amendment_decision")
+    if event.kind == "amended":
+        case.amendment_owed = bool(case.outstanding("amend_plan"))  # more was required since it was proposed
+    elif case.amendment_owed:
+        case.owe_once("amend_plan", "applicant", event.date)
 
 
 def _check_order(case: Case, event: Event, allowed: bool | None, what: str) -> None:
     if not allowed:
         raise Refused(f"the ordinance gives no power to {what} this permit")
-    noticed, cured = (case.seen.get(kind) for kind in ("violation_notice", "reinstated"))
+    # A notice stands only until its violations end or are set aside.
+    noticed, cured = case.orders.get("violation_notice"), case.seen.get("reinstated")
     if case.rule(case.keys.notice_first, event.date) and (noticed is None or (cured and noticed < cured)):
         raise Refused("written notice of the violation must be served first")
     case.must_not_be_stayed()
@@ -160,6 +187,8 @@ HANDLERS: dict[str, Callable[[Case, Event], None]] = {
         for handler in (
             issued,
             extended,
+            other_term_recorded,
+            notice_required,
             condition_eased,
             transferred,
             amendment_required,

@@ -58,6 +58,7 @@ DUTIES = {
     "amend_plan": "Amend the plan",
     "amendment_decision": "Decide on the proposed change",
     "start_notice": "Give notice before starting work",
+    "special_notice": "Give the notice that a special condition asks for",
     "weekly_inspection": "Inspect the controls (weekly)",
     "rain_inspection": "Inspect the controls (after rain)",
     "completion_notice": "Give notice of completion",
@@ -151,6 +152,7 @@ class Case:
     expires: date | None = None
     extended_days: int = 0
     eased_days: dict[str, int] = field(default_factory=dict)  # by clock
+    amendment_owed: bool = False  # one was required, and none has been approved
     working: bool = False
     rain_by_day: dict[date, Decimal] = field(default_factory=dict)
     before_order: Status = "active"

@@ -7,7 +7,13 @@ from typing import Any
 
 from outfall.core.errors import Fault, InputError
 from outfall.core.units import SQFT_PER_ACRE
-from outfall.ordinance.keys.applicability import EXEMPT_PROJECTS, PLAN_IMPERVIOUS, REACH, Reach
+from outfall.ordinance.keys.applicability import (
+    EXEMPT_PROJECTS,
+    NEEDS_IMPERVIOUS_WORK,
+    PLAN_IMPERVIOUS,
+    REACH,
+    Reach,
+)
 from outfall.ordinance.provision import Basis, Key, weakest_basis, what_would_settle
 from outfall.ordinance.rules import Ordinance, Rules
 from outfall.plan_review import imperviousness
@@ -150,6 +156,25 @@ class _Inquiry:
             )
         return next((g for g in (*grounds, *self._low_imperviousness(rules)) if g.holds), None)
 
+    def ways_out(self) -> Iterator[str]:
+        """What may yet excuse a project that reaches a threshold, and its figures do not settle."""
+        rules, project = self.rules.fresh(), self.site.project
+        test = rules.optional(self.keys.exemptions_held) and rules.optional(self.keys.low_imperviousness)
+        if test and not any(self._low_imperviousness(rules)):
+            yield (
+                f"A finished site under {test.connected_under_pct:g}% connected impervious may be exempt, "
+                "and the figures to test that are not given"
+            )
+        paves_nothing = project.added_impervious_sqft == 0 and not project.common_plan_added_impervious_sqft
+        grading_alone = paves_nothing and project.kind != "redevelopment" and not project.division
+        if (
+            self.article == "stormwater"
+            and grading_alone
+            and (rule := rules.find(NEEDS_IMPERVIOUS_WORK))
+            and rule.value
+        ):
+            yield f"If no impervious surface is added or replaced, ask whether the article reaches it ({rule.citation})"
+
     def answer(self, name: str, required: bool, reason: str, grounds: Sequence[Key[Any]]) -> Requirement:
         citation = "; ".join(dict.fromkeys(self.rules.get(key).citation for key in grounds))
         used = self.rules.used.values()
@@ -194,7 +219,8 @@ def _requirement(name: str, inquiry: _Inquiry, decisions: Sequence[Decision]) ->
             inquiry.doubts.append(
                 "The text held does not say that it reaches beyond the municipal limits. Ask."
             )
-        return inquiry.answer(name, True, "; ".join(t.text for t in reached), [t.key for t in reached])
+        reason = ". ".join(["; ".join(t.text for t in reached), *inquiry.ways_out()])
+        return inquiry.answer(name, True, reason, [t.key for t in reached])
     if inquiry.unstated:
         problem = "It is not given, and whether a permit or plan is needed turns on it."
         raise FactMissing(

@@ -7,11 +7,13 @@ from datetime import date
 from django.db import transaction
 from django.db.models import Sum
 
+from outfall.casework.guarantee import why_not_released
 from outfall.office.guarantees.models import Movement
 from outfall.office.municipality.models import municipality
 from outfall.office.people.models import holding
 from outfall.office.permits import letters
-from outfall.office.permits.models import Guarantee
+from outfall.office.permits.case_file import CaseFile
+from outfall.office.permits.models import Entry, Guarantee
 
 WARN_DAYS = (30, 60)
 
@@ -21,6 +23,19 @@ class Held:
     guarantee: Guarantee
     cents: int
     construction_cents: int
+    has_as_builts: bool = False  # so that no other case is replayed
+
+    @property
+    def release_due(self) -> bool:
+        """Of the construction part. It can come well before the case ends."""
+        case = self.guarantee.case
+        if not self.construction_cents or case.settled:
+            return bool(self.construction_cents)
+        if not self.has_as_builts:
+            return False
+        file = CaseFile.of(case)
+        rule = file.rules.optional(file.enforcing.release)
+        return rule is not None and not why_not_released("construction", file.standing, rule, False)
 
     def within(self, today: date) -> int | None:
         """The nearest warning that has been reached, or -1 once it has expired."""
@@ -43,7 +58,9 @@ def held() -> list[Held]:
         .select_related("case__project")
         .order_by("pk")
     )
-    latest = {found.case_id: Held(found, whole[found.case_id], building[found.case_id]) for found in asked}
+    sent = Entry.objects.filter(kind="as_built_received", case__in=list(+building), case__settled=False)
+    built = set(sent.values_list("case", flat=True))
+    latest = {g.case_id: Held(g, whole[g.case_id], building[g.case_id], g.case_id in built) for g in asked}
     return sorted(latest.values(), key=lambda found: found.guarantee.expires_on or date.max)
 
 

@@ -53,6 +53,14 @@ LETTERS = {
         "Extension of permit",
         "Permit {number} is extended. It is now valid {expires}, on its earlier conditions and any below.",
     ),
+    "other_term_recorded": (
+        "Term of permit",
+        "Permit {number} lasts as long as the authorization below. It is valid {expires}.",
+    ),
+    "notice_required": (
+        "Notice required",
+        "As a condition of the permit for {project}, give us the notice below, so that we can inspect the work.",
+    ),
     "transferred": (
         "Transfer of permit",
         "Permit {number} is transferred to {applicant}, who takes on all its conditions.",

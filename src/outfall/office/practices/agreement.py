@@ -21,7 +21,8 @@ def agreement_pdf(file: CaseFile, agreement: Agreement) -> bytes:
     parts = [
         pdf.paragraph(
             f"This agreement is between {village} and {agreement.party}, under {provisions.citation}. It is to be "
-            "recorded with the county's Register of Deeds, and binds all later owners of the land."
+            "recorded with the county's Register of Deeds as a deed restriction, "
+            "and binds all later owners of the land."
         ),
         *[pdf.paragraph("Draft: its provisions are not confirmed as this municipality's own.")]
         * (provisions.basis != "ordinance"),

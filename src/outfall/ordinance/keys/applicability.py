@@ -71,6 +71,12 @@ PLAN_IMPERVIOUS = Key[float](
     "sq ft",
     "a written plan is due from this much impervious area added, earlier additions included",
 )
+NEEDS_IMPERVIOUS_WORK = Key[bool](
+    "stormwater.applies.needs_impervious_work",
+    bool,
+    "",
+    "the article speaks only of work that adds or replaces impervious surface",
+)
 MINIMALLY_PERVIOUS_CONNECTS = Key[bool](
     "stormwater.definitions.minimally_pervious_connects",
     bool,

@@ -1,7 +1,9 @@
 """Figures that govern permits, plans and enforcement, other than clocks."""
 
 from decimal import Decimal
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from outfall.core.schema import Count, Exact, Percent, Positive, Schema, Text
 from outfall.ordinance.provision import Key
@@ -34,6 +36,18 @@ class PermitKeys:
         )
         self.conditions = Key[tuple[str, ...]](
             f"{permit}.permit.conditions", tuple[Text, ...], "", "conditions that every permit carries"
+        )
+        self.only_by_waiver = Key[tuple[str, ...]](
+            f"{permit}.application.only_by_waiver",
+            tuple[Text, ...],
+            "",
+            "items of an application that only a waiver can ease",
+        )
+        self.guarantee_forms = Key[tuple[str, ...]](
+            f"{permit}.permit.guarantee_forms",
+            Annotated[tuple[Annotated[Text, Field(max_length=60)], ...], Field(min_length=1)],
+            "",
+            "the forms that a guarantee may take",
         )
         self.fee_in_lieu = flag("fee_in_lieu", "an agreed fee, once paid, obliges issue")
         self.developers_agreement = flag("agreement_covers_fee", "a developer's agreement may cover the fee")
@@ -75,6 +89,12 @@ class PermitKeys:
             "",
             "findings that a waiver needs, all of them",
         )
+        self.waiver_provisos = Key[tuple[str, ...]](
+            f"enforcement.{permit}.waiver_provisos",
+            tuple[Text, ...],
+            "",
+            "what the grant of a waiver declares, beside its findings",
+        )
 
 
 PERMITS = {permit: PermitKeys(permit) for permit in ("stormwater", "erosion")}
@@ -89,6 +109,7 @@ INFILL_SIDES = Key[int](
     "sides",
     "developed or right-of-way sides that make a site in-fill",
 )
+INFILL = Key[str]("stormwater.definitions.infill", Text, "", "what land is in-fill")
 IMPACT_FEE_REFUND = Key[int](
     "stormwater.fees.impact_fee_refund_yr",
     Count,

@@ -8,7 +8,7 @@ from django import forms
 from outfall.formats.practice_inventory import TYPES
 from outfall.office.inspections.site_log import LOG_LINK
 from outfall.office.permits import letters
-from outfall.office.permits.actions.base import DIRECTOR, FIELD, REVIEWERS, Action, Letter, Reasoned
+from outfall.office.permits.actions.base import DIRECTOR, FIELD, REVIEWERS, Action, Letter, Reasoned, refused
 from outfall.office.permits.actions.deciding import OnThePlan, conditions_field
 from outfall.office.permits.assessment import assess
 from outfall.office.permits.case_file import CaseFile
@@ -16,7 +16,8 @@ from outfall.office.permits.letters import Section
 from outfall.office.practices.inventory import modelled_plan
 from outfall.office.records import links
 from outfall.office.records.audit import record
-from outfall.office.web.forms import lines_of, long_text, refusal, ticks
+from outfall.office.web.forms import day_field, lines_of, long_text, refusal, ticks
+from outfall.ordinance.calendar import LAST_YEAR
 from outfall.ordinance.keys.enforcement import AGREEMENT
 
 
@@ -49,6 +50,45 @@ class Extend(_Granted):
     def perform(self) -> None:
         days, conditions = self.cleaned_data["days"], lines_of(self.cleaned_data["conditions"])
         self.grant(str(days), f"By {days} days.", [Section.of("Added conditions", conditions)])
+
+
+class RecordOtherTerm(_Granted):
+    slug, title, event = "other-term", "Record a building permit's longer term", "other_term_recorded"
+    intro = "The permit lasts as long as a building permit or other authorization for the work. This is no extension."
+    may_be_late, trial_value = True, f"{LAST_YEAR}-12-31"
+
+    def asks(self) -> dict[str, forms.Field]:
+        return {
+            "authorization": forms.CharField(label="The authorization, and its number", max_length=200),
+            "last_day": day_field("Its last day"),
+        }
+
+    def perform(self) -> None:
+        name, last = self.cleaned_data["authorization"], self.cleaned_data["last_day"]
+        note = f"{name}, through {letters.long_date(last)}."
+        self.grant(str(last), note, [Section.of("The authorization", [note])])
+
+
+class RequireNotice(_Granted):
+    slug, title, event = "require-notice", "Require notice of a stage of work", "notice_required"
+    intro = "A special condition, so that the stage can be inspected. It is the applicant's duty until notice is given."
+
+    @classmethod
+    def blocked(cls, file: CaseFile) -> str:
+        return refused(file, cls.event, str(file.next_number(cls.event)))
+
+    def asks(self) -> dict[str, forms.Field]:
+        hint = "Such as: two business days before the outlet is backfilled."
+        return {
+            "stage": forms.CharField(label="Notice is to be given", max_length=500, help_text=hint),
+            "due": day_field("And no later than", required=False, help_text="If the schedule sets a day."),
+        }
+
+    def perform(self) -> None:
+        number, due = self.file.next_number(self.event), self.cleaned_data["due"]
+        by = f", and no later than {letters.long_date(due)}" if due else ""
+        note = f"Notice {number}: {self.cleaned_data['stage'].rstrip('.')}{by}."
+        self.grant(f"{number} {due or ''}".strip(), note, [Section.of("The notice", [note])])
 
 
 class Transfer(_Granted):
@@ -167,7 +207,7 @@ class PassInspection(Letter):
     def caution(self) -> str:
         recorded = self.case.agreements.exclude(recorded_on=None).exists()
         return "No maintenance agreement is on record as recorded." * (
-            not recorded and self.file.rules.find(AGREEMENT) is not None
+            not recorded and self.case.permit == "stormwater" and self.file.rules.find(AGREEMENT) is not None
         )
 
     def keeps(self) -> dict[str, Any]:
@@ -189,6 +229,8 @@ ACTIONS = (
     ApproveChange,
     RefuseChange,
     Extend,
+    RecordOtherTerm,
+    RequireNotice,
     RequireAmendment,
     Transfer,
     Reinstate,

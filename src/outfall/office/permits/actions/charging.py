@@ -32,6 +32,14 @@ class GiveNoticeOfIntent(Enforcing, Reasoned):
     def may_rest_on(self) -> Sequence[Key[Any]]:
         return [village_work_key(self.case.kind)]
 
+    def caution(self) -> str:
+        if not self.file.is_upkeep or ((agreement := self.case.practice.agreement) and agreement.recorded_on):
+            return ""
+        return (
+            "The power to do this work and charge the land comes from a maintenance agreement, "
+            "and none is on record as recorded. Ask the attorney first."
+        )
+
     def drafted(self) -> str:
         return "\n".join(what_is_wrong(self.file))
 

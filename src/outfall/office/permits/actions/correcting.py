@@ -47,7 +47,7 @@ class Correct(Action):
             return _UNDONE_OTHERWISE.get(wrong.kind, "")
         if wrong.kind.startswith("guarantee"):
             return f"It is a line of the guarantee's ledger. {again}"
-        if document and wrong.kind in ("issued", "extended"):
+        if document and wrong.kind in ("issued", "extended", "other_term_recorded"):
             return f"The permit prints its dates. {again}"
         if document and day < document.dated:
             return f"Its letter is dated {document.dated}. Strike the entry out, and write the letter again."

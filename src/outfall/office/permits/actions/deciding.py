@@ -212,6 +212,7 @@ class Issue(Action):
         special = [
             *(approval.details["conditions"] if approval else ()),
             *lines_of(self.cleaned_data["conditions"]),
+            *(entry.note for entry in self.file.live("notice_required")),
         ]
         granted = [waiver.number for waiver in self.file.standing.waivers if waiver.granted]
         special += [

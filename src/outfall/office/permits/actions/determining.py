@@ -14,7 +14,7 @@ from outfall.office.permits.models import Determination
 from outfall.office.records.audit import record
 from outfall.office.web.forms import long_text, radios, refusal, ticks
 from outfall.ordinance.keys.applicability import REACH
-from outfall.ordinance.keys.procedure import INFILL_SIDES
+from outfall.ordinance.keys.procedure import INFILL, INFILL_SIDES
 from outfall.plan_review.finding import Finding
 from outfall.plan_review.wording import STATUSES, remarks
 
@@ -91,6 +91,8 @@ class DetermineKind(Determining):
             if sides
             else ""
         )
+        if defined := self.file.rules.find(INFILL):
+            hint = f"{defined.value} ({defined.citation}). {hint}".strip()
         fields: dict[str, forms.Field] = {
             "kind": radios("It is", kinds, initial=self.case.project.facts.get("kind"), help_text=hint)
         }
@@ -226,6 +228,11 @@ class EaseItem(Determining):
         }
 
     def perform(self) -> None:
+        fixed = self.file.rules.find(self.file.keys.only_by_waiver)
+        waived = any(waiver.granted for waiver in self.file.standing.waivers)
+        if fixed and not waived and (barred := set(fixed.value) & set(self.cleaned_data["items"])):
+            texts = "; ".join(item.text for item in checklist.required_items(self.file) if item.id in barred)
+            raise refusal(f"Only a waiver can excuse this ({fixed.citation}): {texts}.")
         for item in self.cleaned_data["items"]:
             self.decide(EASED_ITEM, item=item)
 

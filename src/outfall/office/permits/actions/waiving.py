@@ -89,11 +89,16 @@ class DecideWaiver(Letter):
                 f"{n}. {finding}", [("yes", f"Finding {n} is made"), ("no", f"Finding {n} is not made")]
             )
             fields[f"evidence_{n}"] = long_text(f"The evidence on finding {n}", 2)
+        self.provisos = self.file.rules.optional(self.file.keys.waiver_provisos) or ()
+        declared = " ".join(f"{text.rstrip('.')}." for text in self.provisos)
         return {
             **fields,
             **open_findings_field(self, "The checks that the petition asks to waive"),
             "decision": radios(
-                "Decision", [("granted", "Grant the waiver"), ("refused", "Refuse the waiver")]
+                "Decision",
+                [("granted", "Grant the waiver"), ("refused", "Refuse the waiver")],
+                help_text=declared
+                and f"By granting it you also find this, and the letter says so. {declared}",
             ),
             "conditions": conditions_field("Conditions of a grant"),
         }
@@ -132,6 +137,7 @@ class DecideWaiver(Letter):
             pdf.heading("Findings"),
             pdf.paragraph(f"Under {self.citation()}."),
             pdf.table(("Finding", "Made", "Evidence"), (4, 1, 4), rows),
+            Section.of("It is also found", self.provisos if given["decision"] == "granted" else ()),
             Section.of("Conditions", petition.conditions),
         ]
 

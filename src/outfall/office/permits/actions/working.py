@@ -4,10 +4,12 @@ from datetime import date
 
 from django import forms
 
+from outfall.casework.standing import Duty
+from outfall.office.permits import letters
 from outfall.office.permits.actions.base import APPLICANT, FIELD, ON_SITE, Action, Note
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Entry
-from outfall.office.web.forms import Amount, day_field, long_text, refusal
+from outfall.office.web.forms import Amount, day_field, long_text, radios, refusal
 
 
 def _uninspected(file: CaseFile) -> str:
@@ -153,6 +155,25 @@ class RecordRain(_OnSite):
             self.tell_staff(f"A site's reading lifts an inspection after rain. It is dated {self.day}.")
 
 
+def _awaited(file: CaseFile, duty: str) -> list[Duty]:
+    return [found for found in file.standing.pending if found.id == duty]
+
+
+class RecordInstalled(Note):
+    slug, title, roles, event = "installed", "Record practices found installed", FIELD, "completed"
+    intro = (
+        "For practices of which no notice has come. The time for the permittee's notice runs from this day."
+    )
+    note_label, note_required = "Which practices, and how you know the day", True
+
+    @classmethod
+    def blocked(cls, file: CaseFile) -> str:
+        return GiveCompletionNotice.blocked(file)
+
+    def date_label(self) -> str:
+        return "The day by which they were completed"
+
+
 class GiveCompletionNotice(Action):
     slug, title, button, roles = (
         "completion-notice",
@@ -170,17 +191,22 @@ class GiveCompletionNotice(Action):
         return "Day of the notice"
 
     def asks(self) -> dict[str, forms.Field]:
+        hint = "Leave it blank for those that the office has found installed."
+        found = bool(_awaited(self.file, "completion_notice"))
         return {
             "what": long_text("Which practices", 2),
-            "completed": day_field("The day on which they were completed"),
+            "completed": day_field(
+                "The day on which they were completed", required=not found, help_text=hint * found
+            ),
         }
 
     def perform(self) -> None:
-        completed: date = self.cleaned_data["completed"]
-        if completed > self.day:
+        completed, what = self.cleaned_data["completed"], self.cleaned_data["what"]
+        if (completed or min(d.trigger_date for d in _awaited(self.file, "completion_notice"))) > self.day:
             raise refusal("Give this notice after the practices are completed.")
-        installed = Entry(kind="completed", date=completed, note=self.cleaned_data["what"])
-        self.file.enter(self.user, installed, Entry(kind="completion_notice", date=self.day))
+        installed = [Entry(kind="completed", date=completed, note=what)] if completed else []
+        notice = Entry(kind="completion_notice", date=self.day, note="" if completed else what)
+        self.file.enter(self.user, *installed, notice)
         self.tell_staff("Notice of completion")
 
 
@@ -192,6 +218,22 @@ class GiveSpecialNotice(Note):
         "special_notice",
     )
     note_label, note_required = "The notice", True
+
+    def asks(self) -> dict[str, forms.Field]:
+        required = self.file.about("notice_required")
+        owed = [
+            (d.subject, required[d.subject].note) for d in _awaited(self.file, "special_notice") if d.subject
+        ]
+        which = radios("Which notice", [*owed, (0, "Another")])
+        return ({"which": which} if owed else {}) | super().asks()
+
+    def perform(self) -> None:
+        number = int(self.cleaned_data.get("which", 0))
+        note = f"Notice {number}. " * bool(number) + self.cleaned_data["note"]
+        entry = self.enter(value=str(number or ""), note=note)
+        if not self.user.is_staff:
+            people = dict.fromkeys([*letters.reviewers(), *letters.inspectors()])
+            letters.tell(self.case, list(people), f"{entry.title}. {entry.note}")
 
 
 class Stabilize(Action):
@@ -230,6 +272,7 @@ ACTIONS = (
     Inspect,
     RecordRain,
     GiveCompletionNotice,
+    RecordInstalled,
     PauseWork,
     ResumeWork,
     GiveSpecialNotice,
