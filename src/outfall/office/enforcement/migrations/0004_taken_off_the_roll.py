@@ -1,11 +1,13 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def copy_corrections(apps, schema_editor):
+def copy_corrections(apps: Any, schema_editor: Any) -> None:
     """A bill that is no longer certified, or has a later item, was returned to its case."""
     alias = schema_editor.connection.alias
     items = apps.get_model("arrears", "Item").objects.using(alias).exclude(kind="utility").order_by("pk")
-    of_cost = {}
+    of_cost: dict[int, list[Any]] = {}
     for item in items:
         of_cost.setdefault(int(item.source.partition(":")[2].partition("#")[0]), []).append(item)
     costs = apps.get_model("enforcement", "Cost").objects.using(alias)
