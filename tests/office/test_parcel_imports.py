@@ -126,20 +126,15 @@ def test_a_doubtful_surface_is_asked_about_and_a_later_table_keeps_the_measureme
     ("name", "content"),
     [
         ("a.csv", "no,ids\n1,2\n"),
-        ("a.xlsx", "PK\x03\x04 cut short"),
+        ("a.xlsx", "PK\x05\x06" + "\0" * 18),
         ("a.geojson", "{"),
         ("a.dbf", "x"),
-        ("a.zip", "x"),
+        ("a.zip", "PK\x05\x06" + "\0" * 18),
     ],
 )
 def test_a_bad_file_is_refused_in_words_that_name_no_flag_or_folder(town, name, content):
     text = seen(preview(content, name))
-    assert (
-        "could not be done" in text or "cannot be read" in text,
-        "--" in text,
-        "tmp" in text,
-        "server's log" in text,
-    ) == (
+    assert ("could not be done" in text, "--" in text, "tmp" in text, "server's log" in text) == (
         True,
         False,
         False,
