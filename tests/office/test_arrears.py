@@ -272,7 +272,7 @@ def test_nothing_issues_on_an_unconfirmed_provision(town, on, tmp_path):
     Municipality.objects.update(pack=str(pack))
     on("2026-11-16")
     for step in (notices.give_notices, notices.add_penalties, certifying.certify):
-        with pytest.raises(InputError, match=r"unconfirmed provision.*penalty_pct"):
+        with pytest.raises(InputError, match=r"unconfirmed provision.*the penalty on unpaid arrears"):
             step(person("clerk"))
 
 

@@ -113,7 +113,7 @@ def test_rain_on_a_friday_night_to_the_tax_roll(empty, on, window, picture):
     on("2026-07-01")
     bill = {"Item 1": "New fence", "Cost of item 1": "$2,000", "Pay by": "2026-07-31", **MAILED}
     director.do(case, "Bill the costs", bill, refused=True).sees("no rate is set")
-    rate = {"Pct": "12", "Where it comes from": "Invented resolution", "In force from": "2026-01-01"}
+    rate = {"Rate (%)": "12", "Where it comes from": "Invented resolution", "In force from": "2026-01-01"}
     director.go("/settings/values/enforcement.costs/").click("Replace")
     director.page.get_by_label("We have no such rule").uncheck()
     director.send(rate).do(case, "Bill the costs", bill)

@@ -1,20 +1,29 @@
 import io
+import re
 from datetime import date
+from typing import get_args
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.test import Client
 from PIL import Image
+from pydantic import BaseModel
 
 from outfall.core.plain import plain
 from outfall.hydrology.rain import stand_in_rain
 from outfall.office.municipality.pack import office_ordinance, office_rules
-from outfall.office.municipality.value_form import ValueForm
+from outfall.office.municipality.value_form import ValueForm, can_start_blank, readable
+from outfall.office.municipality.value_words import FIELDS
 from outfall.office.permits.assessment import assess
 from outfall.ordinance.keys import KEYS
 from outfall.ordinance.loader import load_ordinance
+from outfall.ordinance.provision import what_would_settle
+from outfall.ordinance.topics import TOPICS, group_of, named
+from outfall.plan_review.wording import plainly
+from tests.office.billing import post, refused, seen
 from tests.office.people import client_of, do, file_of, pdf_text, send
+from tests.office.sites import DENMARK, open_office
 from tests.sites import pack
 
 PEAK = "peak_discharge/ditch/100-yr"
@@ -56,7 +65,8 @@ def test_the_director_makes_a_storm_bind_with_no_file_to_edit(village):
         "in_force_from": "2020-03-31",
     }
     assert (
-        "It must be" in send(client, f"/settings/value/{key}/", **shown | {"value-2-storm_yr": "soon"}).text
+        "Limit 3: storm (years): "
+        in send(client, f"/settings/value/{key}/", **shown | {"value-2-storm_yr": "soon"}).text
     )
     send(client, f"/settings/value/{key}/", **shown | {"value-2-storm_yr": "100"})
     assert (grocery_finding(PEAK).status, grocery_finding(PEAK).citation) == ("not_met", "256-18")
@@ -161,3 +171,49 @@ def test_installing_the_rain_year_settles_the_rain(village):
     assert "stand-in" in grocery_finding("tss/new").to_settle[0]
     upload(1969)
     assert not any("The rain" in doubt for doubt in grocery_finding("tss/new").to_settle)
+
+
+def records_in(shape):
+    if isinstance(shape, type) and issubclass(shape, BaseModel):
+        yield shape
+        inner = [field.annotation for field in shape.model_fields.values()]
+    else:
+        inner = get_args(shape)
+    for part in inner:
+        yield from records_in(part)
+
+
+def test_every_key_and_figure_has_words_of_its_own():
+    assert {group_of(name) for name in KEYS} == TOPICS.keys()
+    assert len({named(name) for name in KEYS}) == len(KEYS)
+    records = {record for key in KEYS.values() for record in records_in(key.shape)}
+    assert {r.__name__: set(r.model_fields) for r in records} == {n: set(f) for n, f in FIELDS.items()}
+    given = {key: found[0].value for key, found in pack("denmark-wi").provisions.items()}
+    for name, key in KEYS.items():
+        if given.get(name) is not None or can_start_blank(key):
+            labels = [field.label for field in ValueForm(key, given.get(name))]
+            words = " ".join([*labels, readable(given.get(name), key.unit)])
+            assert (
+                name,
+                len(set(labels)),
+                re.findall(r"_|\bpct\b|\byr\b", words),
+            ) == (name, len(labels), [])
+
+
+def test_a_doubt_names_topics_as_the_settings_do():
+    [doubt] = what_would_settle(pack("denmark-wi").provisions["stormwater.clock.draft_disapproval"])
+    assert plainly(doubt).endswith("those on: deadlines for a stormwater permit.")
+
+
+def test_the_director_sets_a_rule_on_which_the_pack_is_silent(empty):
+    open_office(DENMARK)
+    url, told = (
+        "/settings/value/utility.credits.cap_pct/",
+        {"citation": "Res. 2", "in_force_from": "2026-01-01"},
+    )
+    assert url in client_of("director").get("/settings/values/").text
+    assert "take off (percent): " in refused(url, "director", value="150", **told)
+    assert "Most that all credits take off 50 percent" in seen(
+        post(url, "director", value="50", **told), "director"
+    )
+    assert client_of("director").get("/settings/value/erosion.clock.decision/").status_code == 404

@@ -8,7 +8,7 @@ from typing import Literal
 
 from outfall.core.errors import Fault, InputError
 from outfall.ordinance.keys import arrears as keys
-from outfall.ordinance.provision import Provision
+from outfall.ordinance.provision import KEYS, Provision
 from outfall.ordinance.rules import Rules
 
 Kind = Literal["utility", "special_charge", "special_assessment"]
@@ -50,7 +50,7 @@ def provisions(rules: Rules) -> list[Provision[object]]:
 def terms_of(rules: Rules, year: int) -> Terms:
     service_before, notice_on, penalty_on, pay_by, certify_on = (rules[key].of(year) for key in _DAYS)
     if not service_before <= notice_on < penalty_on <= pay_by < certify_on:
-        order = ", ".join(key.name for key in _DAYS)
+        order = "; ".join(key.meaning for key in _DAYS)
         raise InputError(
             Fault(rules.ordinance.name, "The dates for arrears are out of order.", f"They run: {order}.")
         )
@@ -62,9 +62,9 @@ def terms_of(rules: Rules, year: int) -> Terms:
 
 
 def require_confirmed(rules: Rules) -> None:
-    if doubtful := [p.key for p in provisions(rules) if p.basis == "unconfirmed"]:
+    if doubtful := [KEYS[p.key].meaning for p in provisions(rules) if p.basis == "unconfirmed"]:
         problem = "No notice, penalty or tax-roll item issues on an unconfirmed provision."
-        raise InputError(Fault("", problem, f"Confirm or replace {', '.join(doubtful)} first."))
+        raise InputError(Fault("", problem, f"First confirm or replace: {'; '.join(doubtful)}."))
 
 
 def penalty_on(cents: int, terms: Terms) -> int:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from outfall.ordinance.topics import topic
 from outfall.plan_review.decisions import Decision
 from outfall.plan_review.finding import Finding, amount
 from outfall.plan_review.review import Review
@@ -74,25 +75,11 @@ def remarks(finding: Finding) -> Iterator[str]:
     yield from map(decided, finding.decisions)
 
 
-_GROUPS = {
-    "tss": "suspended solids",
-    "practices": "erosion practices",
-    "peak": "peak discharge",
-    "predevelopment": "land before development",
-    "design": "design of practices",
-    "season": "the season model",
-    "storm": "the storm model",
-    "storms": "design storms",
-    "rain": "the rain year",
-    "applies": "who needs a permit",
-    "exempt": "exemptions",
-}
-
-
 def plainly(doubt: str) -> str:
     """A doubt, with the pack's keys put in words for a reader who has not seen the pack."""
     opening, _, keys = doubt.rpartition(": ")
     if not re.fullmatch(r"(\w+\.\w+(, |\.$))+", keys):
         return doubt.replace("`", "")
-    groups = (key.split(".")[1] for key in keys.split(", "))
-    return f"{opening}: {', '.join(dict.fromkeys(_GROUPS.get(group, group.replace('_', ' ')) for group in groups))}."
+    topics = dict.fromkeys(map(topic, keys.removesuffix(".").split(", ")))
+    why = opening.partition(". ")[0]
+    return f"{why}. The municipality has yet to confirm or replace those on: {'; '.join(topics)}."

@@ -23,7 +23,7 @@ from outfall.office.municipality.pack import (
     pack_data,
 )
 from outfall.office.municipality.steps import SETTERS, finish_step, needs_pack
-from outfall.office.municipality.value_form import ValueForm, readable
+from outfall.office.municipality.value_form import ValueForm, can_start_blank, readable
 from outfall.office.permits.effects import minding_cases
 from outfall.office.records import files
 from outfall.office.records.audit import record
@@ -31,9 +31,11 @@ from outfall.office.web.access import Request, allow
 from outfall.office.web.forms import Upload, day_field, form_page, posted, radios, refusal
 from outfall.ordinance.keys import KEYS
 from outfall.ordinance.keys.storms import RAIN_YEAR
+from outfall.ordinance.keys.utility import RATES
 from outfall.ordinance.loader import load_ordinance, shipped_packs
 from outfall.ordinance.provision import ArticleName, Provision
 from outfall.ordinance.rules import Rules
+from outfall.ordinance.topics import group_of, sentence_case, topic
 
 ARTICLES = get_args(ArticleName)
 
@@ -140,31 +142,42 @@ def choose_articles(request: Request) -> HttpResponse:
     return form_page(request, form, save, title="Articles", guarding=office, back="settings")
 
 
+def _usable(rules: Rules) -> list[str]:
+    """The keys of the articles that are in force."""
+    return [
+        name for name in sorted(KEYS) if (part := name.split(".")[0]) not in ARTICLES or not rules.lacks(part)
+    ]
+
+
 def _in_force(rules: Rules) -> dict[str, list[Provision[Any]]]:
     groups: dict[str, list[Provision[Any]]] = {}
-    for name in sorted(rules.ordinance.provisions):
-        section = name.split(".")[0]
-        if section not in ARTICLES or not rules.lacks(section):
-            rules.find(KEYS[name])
-            if name in rules.used:
-                groups.setdefault(
-                    section if section == "office" else ".".join(name.split(".")[:2]), []
-                ).append(rules.used[name])
+    for name in _usable(rules):
+        rules.find(KEYS[name])
+        if name in rules.used:
+            groups.setdefault(group_of(name), []).append(rules.used[name])
     return groups
 
 
+def _unset(rules: Rules) -> list[str]:
+    """What the pack says nothing of, and a form can give. Rates have their own page."""
+    silent = (
+        name for name in _usable(rules) if name not in rules.ordinance.provisions and name != RATES.name
+    )
+    return [name for name in silent if group_of(name) != "office" and can_start_blank(KEYS[name])]
+
+
 def _title(group: str) -> str:
-    return group.replace("tss", "suspended solids").replace(".", ": ").replace("_", " ").capitalize()
+    return sentence_case(topic(group))
 
 
 def _meaning(key: str) -> str:
-    name = " ".join(key.split(".")[2:] or key.split(".")[1:]).replace("_", " ")
-    return f"{name.capitalize()}: {KEYS[key].meaning}"
+    return sentence_case(KEYS[key].meaning)
 
 
 @allow(*SETTERS)
 @needs_pack
 def values(request: Request) -> HttpResponse:
+    rules = office_rules()
     groups = [
         {
             "key": group,
@@ -172,11 +185,12 @@ def values(request: Request) -> HttpResponse:
             "count": len(found),
             "open": sum(p.basis != "ordinance" for p in found),
         }
-        for group, found in _in_force(office_rules()).items()
+        for group, found in _in_force(rules).items()
     ]
-    return render(
-        request, "municipality/values.html", {"groups": sorted(groups, key=lambda group: not group["open"])}
-    )
+    groups.sort(key=lambda group: (not group["open"], group["title"]))
+    unset = [{"key": key, "title": _title(key), "meaning": _meaning(key)} for key in _unset(rules)]
+    unset.sort(key=lambda row: row["title"])
+    return render(request, "municipality/values.html", {"groups": groups, "unset": unset})
 
 
 @allow("director")
@@ -227,7 +241,7 @@ def confirm_values(request: Request, group: str) -> HttpResponse:
 def set_value(request: Request, key: str, value: Any, citation: str, start: date) -> None:
     record(
         request.user,
-        f"Set {key}",
+        f"Set a value: {topic(key)}",
         PackValue(key=key, value=value, citation=citation, in_force_from=start, by=request.user),
     )
 
@@ -236,18 +250,20 @@ def set_value(request: Request, key: str, value: Any, citation: str, start: date
 @needs_pack
 def replace_value(request: Request, key: str) -> HttpResponse:
     office, rules = municipality(), office_rules()
-    if key not in KEYS or not (known := rules.ordinance.provisions.get(key)):
+    if not (known := rules.ordinance.provisions.get(key, ())) and key not in _unset(rules):
         raise Http404
-    current = next((p for p in known if p.in_force(rules.day)), known[0])
+    current = next((p for p in known if p.in_force(rules.day)), known[0] if known else None)
     # A rule that was switched off is offered in the shape that it had.
-    shape = next((p.value for p in (current, *known) if p.value is not None), None)
-    form = ValueForm(
-        KEYS[key],
-        shape,
-        initial={"in_force_from": current.in_force_from, "none": current.value is None},
-        **posted(request),
-    )
-    group = "office" if key.startswith("office.") else ".".join(key.split(".")[:2])
+    shape = next((p.value for p in (current, *known) if p and p.value is not None), None)
+    initial = {
+        "in_force_from": current.in_force_from if current else rules.day,
+        "none": current is not None and current.value is None,
+    }
+    form = ValueForm(KEYS[key], shape, initial=initial, **posted(request))
+    if current is None:
+        form.fields[
+            "in_force_from"
+        ].help_text = "An earlier date changes the answers for open cases and past bills."
 
     def save() -> str:
         given = form.cleaned_data
@@ -255,12 +271,16 @@ def replace_value(request: Request, key: str) -> HttpResponse:
             set_value(request, key, form.value(), given["citation"], given["in_force_from"])
             office_ordinance(office)
         finish_step(request, office, "values")
-        return reverse("confirm-values", args=[group])
+        group = group_of(key)
+        return (
+            reverse("confirm-values", args=[group])
+            if group in _in_force(office_rules())
+            else reverse("values")
+        )
 
-    intro = f"{_meaning(key)}. Now from {current.citation}. {current.note}"
-    return form_page(
-        request, form, save, title="Replace a value", intro=intro, guarding=office, back="values"
-    )
+    now = f"Now from {current.citation}. {current.note}" if current else "The pack does not set it."
+    title, intro = f"{'Replace' if current else 'Set'} a value", f"{_title(key)}: {KEYS[key].meaning}. {now}"
+    return form_page(request, form, save, title=title, intro=intro, guarding=office, back="values")
 
 
 @allow(*SETTERS)

@@ -1,34 +1,49 @@
 """A form for any value of a pack, with one field for each figure in it."""
 
+import re
 from collections.abc import Iterator
-from typing import Any, Literal, get_args, get_origin
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from django import forms
 from pydantic import BaseModel
 
+from outfall.core.errors import Fault, InputError
 from outfall.core.plain import in_words, plain
 from outfall.core.schema import validate
-from outfall.office.web.forms import day_field, lines_of, long_text
+from outfall.office.municipality.value_words import FIELDS, ROWS, UNITS, choice
+from outfall.office.web.forms import day_field, lines_of, long_text, ticks
 from outfall.ordinance.keys.clocks import Clock
 from outfall.ordinance.provision import Key
+from outfall.ordinance.topics import sentence_case
 
 Path = tuple[str | int, ...]
-_CLOCK_LABELS = {
-    "counted": "Counted in calendar or business days",
-    "before": "Counted back from the event",
-    "full": "Whole days must lie between the two",
-    "rolls_to_open_day": "A last day on which the office is closed moves to the next open day",
-}
 
 
-def _phrase(data: Any) -> str:
-    if isinstance(data, dict):
-        return ", ".join(f"{name.replace('_', ' ')}: {_phrase(item)}" for name, item in data.items())
-    if isinstance(data, list):
-        return ("; " if any(isinstance(i, dict | list) for i in data) else ", ").join(
-            map(_phrase, data)
-        ) or "none"
-    return ("yes" if data else "no") if isinstance(data, bool) else in_words(data).replace("_", " ")
+def _in_passing(label: str) -> str:
+    """Within a sentence. An abbreviation keeps its capitals."""
+    return label if label[1:2].isupper() else label[:1].lower() + label[1:]
+
+
+def _phrase(value: Any) -> str:
+    if isinstance(value, BaseModel):
+        labels, given = FIELDS[type(value).__name__], ((n, v) for n, v in value if v not in (None, ()))
+        return ", ".join(f"{_in_passing(labels[name])}: {_phrase(item)}" for name, item in given)
+    if isinstance(value, dict):
+        if all(isinstance(item, str) and " " in item for item in value.values()):
+            return _phrase(tuple(value.values()))  # the names are the pack's own, and say nothing more
+        return "; ".join(f"{_entry(name)}: {_phrase(item)}" for name, item in value.items())
+    if isinstance(value, tuple):
+        long = any(isinstance(item, BaseModel | tuple) or " " in str(item) for item in value)
+        return ("; " if long else ", ").join(_phrase(item).rstrip(".") for item in value) or "none"
+    if isinstance(value, str):
+        return _in_passing(choice(value)) if re.fullmatch(r"[a-z0-9_]+", value) else value
+    return ("yes" if value else "no") if isinstance(value, bool) else in_words(plain(value))
+
+
+def _entry(name: str | int) -> str:
+    """Whole numbers name nothing but storms."""
+    return f"{name}-year storm" if str(name).isdecimal() else choice(str(name))
 
 
 def readable(value: Any, unit: str) -> str:
@@ -36,10 +51,37 @@ def readable(value: Any, unit: str) -> str:
         rolls = ", or to the next open day" * value.rolls_to_open_day
         days = f"{value.days} {'full ' * value.full}{value.counted} day{'s' * (value.days != 1)}"
         return f"{days}{' before' * value.before}{rolls}"
-    data = plain(value)
-    if not unit or value is None:
-        return _phrase(data)
-    return f"{_phrase(data)} ({unit})" if isinstance(data, dict | list) else f"{_phrase(data)} {unit}"
+    unit = UNITS.get(unit, unit)
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, tuple) else [value]
+    if not unit or value is None or any(isinstance(part, BaseModel) for part in parts):
+        return _phrase(value)
+    return f"{_phrase(value)} ({unit})" if isinstance(value, dict | tuple) else f"{_phrase(value)} {unit}"
+
+
+def _bare(shape: Any) -> Any:
+    """Without its limits, and without the choice of leaving it out. Of text or a record, it is the record."""
+    if get_origin(shape) is Annotated:
+        return _bare(get_args(shape)[0])
+    if get_origin(shape) in (Union, UnionType):
+        return _bare([part for part in get_args(shape) if part is not NoneType][-1])
+    return shape
+
+
+def _is_record(shape: Any) -> bool:
+    return isinstance(shape, type) and issubclass(shape, BaseModel)
+
+
+def _item(shape: Any) -> Any:
+    """Of a list or a table."""
+    return _bare(get_args(shape)[get_origin(shape) is dict])
+
+
+def can_start_blank(key: Key[Any]) -> bool:
+    """A table's rows are named by whoever writes it, and the form has no place for a new name."""
+    shape = _bare(key.shape)
+    return get_origin(shape) is not dict and not (
+        get_origin(shape) is tuple and get_origin(_item(shape)) is tuple
+    )
 
 
 def _outline(value: Any) -> Any:
@@ -55,19 +97,33 @@ def _outline(value: Any) -> Any:
 
 def _blank(shape: Any) -> Any:
     """The outline of a value that no pack gives."""
-    if isinstance(shape, type) and issubclass(shape, BaseModel):
+    if _is_record(shape := _bare(shape)):
         return {
             name: _blank(field.annotation) if field.is_required() else plain(field.default)
             for name, field in shape.model_fields.items()
         }
-    return False if shape is bool else [] if get_origin(shape) is tuple else None
+    if get_origin(shape) is tuple:
+        return [_blank(_item(shape))] if _is_record(_item(shape)) else []
+    return False if shape is bool else None
 
 
-def _choices(shape: Any, path: Path) -> tuple[Any, ...]:
-    for step in path:
-        field = getattr(shape, "model_fields", {}).get(step)
-        shape = field and field.annotation
-    return get_args(shape) if get_origin(shape) is Literal else ()
+def _described(key: Key[Any], path: Path) -> tuple[str, Any]:
+    """The label of one part of a value, and its shape."""
+    shape, words = _bare(key.shape), list[str]()
+    unit = f" ({UNITS.get(key.unit, key.unit)})" * bool(key.unit)
+    for depth, step in enumerate(path):
+        if _is_record(shape):
+            words.append(FIELDS[shape.__name__][str(step)])
+            shape = _bare(shape.model_fields[step].annotation)
+            continue
+        shape = _item(shape)
+        if isinstance(step, int):
+            words.append(f"{words.pop() if words else ROWS.get(shape.__name__, 'Item')} {step + 1}")
+        else:
+            words.append(_entry(step) + unit * (not depth and not _is_record(shape)))
+    if not words:
+        return sentence_case(key.meaning) + unit, shape
+    return f"{words[0]}: {', '.join(map(_in_passing, words[1:]))}" if words[1:] else words[0], shape
 
 
 def _nested(outline: Any) -> bool:
@@ -88,11 +144,15 @@ def _name(path: Path) -> str:
     return "-".join(("value", *map(str, path)))
 
 
-def _field(path: Path, value: Any, unit: str) -> forms.Field:
-    label = ", ".join(f"row {step + 1}" if isinstance(step, int) else step.replace("_", " ") for step in path)
-    label = (label[:1].upper() + label[1:] or "Value") + (f" ({unit})" if unit and not path else "")
+def _field(label: str, shape: Any, value: Any) -> forms.Field:
     if isinstance(value, bool):
-        return forms.BooleanField(label=label if path else "Yes, this holds", initial=value, required=False)
+        return forms.BooleanField(label=label, initial=value, required=False)
+    if get_origin(shape) is Literal:
+        choices = [("", "Not given"), *((name, choice(name)) for name in get_args(shape))]
+        return forms.ChoiceField(label=label, choices=choices, initial=value or "", required=False)
+    if isinstance(value, list) and get_origin(_item(shape)) is Literal:
+        names = dict.fromkeys([*value, *get_args(_item(shape))])  # the order that it has is kept
+        return ticks(label, [(name, choice(name)) for name in names], initial=value, required=False)
     if isinstance(value, list):
         rows = [" ".join(map(in_words, item)) if isinstance(item, list) else in_words(item) for item in value]
         return long_text(
@@ -113,11 +173,10 @@ class ValueForm(forms.Form):
         super().__init__(**options)
         self.key, self.outline = key, _blank(key.shape) if value is None else _outline(value)
         for path, leaf in _leaves(self.outline):
-            self.fields[_name(path)] = _field(path, leaf, key.unit)
-            if choices := _choices(key.shape, path):
-                self.fields[_name(path)].help_text = f"One of: {', '.join(map(str, choices))}."
-            if key.shape is Clock and path[0] in _CLOCK_LABELS:
-                self.fields[_name(path)].label = _CLOCK_LABELS[str(path[0])]
+            label, shape = _described(key, path)
+            if isinstance(leaf, str) and " " in leaf and len(path) == 1 and not _is_record(_bare(key.shape)):
+                label = f"Item {len(self.fields) + 1}"  # a line of a checklist or an agreement
+            self.fields[_name(path)] = _field(label, shape, leaf)
         if not key.name.startswith("office."):  # no deadline can be counted without the office's hours
             self.fields["none"] = forms.BooleanField(label="We have no such rule", required=False)
         self.fields["citation"] = forms.CharField(
@@ -130,7 +189,7 @@ class ValueForm(forms.Form):
         """What is left blank is left out."""
         if not _nested(outline):
             typed = self.cleaned_data[_name(path)]
-            if isinstance(outline, list):
+            if isinstance(outline, list) and isinstance(typed, str):
                 rows_of_figures = bool(outline) and isinstance(outline[0], list)
                 return [line.split() if rows_of_figures else line for line in lines_of(typed)]
             return None if typed == "" else typed
@@ -145,4 +204,22 @@ class ValueForm(forms.Form):
     def value(self) -> Any:
         if self.cleaned_data.get("none"):
             return None
-        return plain(validate(self.key.shape, self._filled(self.outline, ()), "The value"))
+        try:
+            return plain(validate(self.key.shape, self._filled(self.outline, ()), ""))
+        except InputError as error:
+            raise InputError(*map(self._relabelled, error.faults)) from None
+
+    def _relabelled(self, fault: Fault) -> Fault:
+        """A fault names its place, and other fields, as a pack's file does."""
+        steps = [
+            str(int(row) - 1) if row else name for row, name in re.findall(r"\[(\d+)\]|(\w+)", fault.where)
+        ]
+        place = _name(tuple(steps))
+
+        def label(name: str) -> str:
+            field = self.fields.get(f"{place}-{name}")
+            return f"'{str(field.label).rpartition(': ')[2]}'" if field else name
+
+        nearest = (self.fields.get(_name(tuple(steps[:n]))) for n in range(len(steps), -1, -1))
+        where = next((str(field.label) for field in nearest if field), "The value")
+        return Fault(where, re.sub(r"\b[a-z]+(_[a-z]+)+\b", lambda m: label(m[0]), fault.problem), fault.mend)

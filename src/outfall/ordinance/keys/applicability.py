@@ -37,7 +37,9 @@ class Reach:
         self.added = area(
             "applies.added_impervious_sqft", "a permit is due from this much impervious area added"
         )
-        self.cumulative = flag("applies.cumulative", "earlier additions count toward that area")
+        self.cumulative = flag(
+            "applies.cumulative", "earlier additions count toward the impervious area added"
+        )
         self.divisions = Key[tuple[str, ...]](
             f"{article}.applies.divisions",
             tuple[Literal["plat", "commercial_csm"], ...],
@@ -45,22 +47,27 @@ class Reach:
             "land divisions that need a permit",
         )
         self.common_plan = flag("applies.common_plan", "a common plan of development counts whole")
-        self.extraterritorial = flag("applies.extraterritorial", "it reaches the extraterritorial zone")
-        self.any_size = flag("applies.any_size", "an official may apply it to any site that threatens harm")
+        self.extraterritorial = flag(
+            "applies.extraterritorial", "the article reaches the extraterritorial zone"
+        )
+        self.any_size = flag(
+            "applies.any_size", "an official may apply the article to any site that threatens harm"
+        )
         self.exemptions_held = flag(
-            "applies.exemptions_held", "if false, exemptions are noted but not granted"
+            "applies.exemptions_held", "the exemptions are known; if not, they are noted but not granted"
         )
         self.exempt = {
             name: flag(f"exempt.{name}", f"{what} is exempt") for name, what in EXEMPT_PROJECTS.items()
         }
         self.maintenance = area(
-            "exempt.routine_maintenance_under_sqft", "routine maintenance is exempt below this"
+            "exempt.routine_maintenance_under_sqft",
+            "routine maintenance is exempt below this much land disturbed",
         )
         self.low_imperviousness = Key[LowImperviousness](
             f"{article}.exempt.low_imperviousness",
             LowImperviousness,
             "",
-            "a site under both limits is exempt",
+            "a site with little impervious surface is exempt, if under both limits",
         )
 
 

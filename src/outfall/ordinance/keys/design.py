@@ -54,7 +54,7 @@ _CHECKS = {
 def _limit(practice: str, check: str) -> DesignLimit:
     side, measure = check.split("_", 1)
     unit, label = _MEASURES[measure]
-    meaning = f"{label.lower()}: {_BOUNDS[side].replace('_', ' ')} this"
+    meaning = f"{practice.replace('_', ' ')}, {label.lower()}: {_BOUNDS[side].replace('_', ' ')} this"
     return DesignLimit(
         measure,
         _BOUNDS[side],
@@ -70,5 +70,5 @@ DRY_SPILLWAY = Key[int](
     "stormwater.design.wet_pond.spillway_dry_in_yr",
     Count,
     "yr",
-    "the storm that should not reach the spillway",
+    "the storm that should not reach a wet pond's spillway",
 )

@@ -70,7 +70,7 @@ INJUNCTION = Key[bool]("enforcement.court.injunction", bool, "", "an injunction 
 INTEREST = Key[Interest]("enforcement.costs.interest", Interest, "%", "interest on the costs of work")
 BOARDS = Key[Boards]("enforcement.appeals.boards", Boards, "", "who hears an appeal, by where the site lies")
 NOT_APPEALABLE = Key[tuple[str, ...]](
-    "enforcement.appeals.excluded", tuple[Text, ...], "", "decisions, by event, that the board cannot hear"
+    "enforcement.appeals.excluded", tuple[Text, ...], "", "decisions that the board cannot hear"
 )
 STAYS = Key[bool](
     "enforcement.appeals.stays", bool, "", "an appeal stays enforcement, unless peril is certified"
@@ -88,7 +88,7 @@ SCHEDULE = Key[Schedule](
     "stormwater.maintenance.schedule",
     Schedule,
     "months",
-    "between the municipality's inspections of a practice, and its owner's certifications; 0 is never",
+    "months between the municipality's inspections of a practice, and its owner's certifications; 0 is never",
 )
 OFF_SITE = Key[bool](
     "stormwater.permit.off_site", bool, "", "a regional facility may treat a site, on conditions"

@@ -43,9 +43,11 @@ SOIL_LOSS_FROM = Key[float](
     "erosion.soil_loss.from_disturbed_sqft",
     NonNegative,
     "sq ft",
-    "the limit applies from this much disturbed",
+    "the soil loss limit applies from this much disturbed",
 )
-SOIL_LOSS = Key[float]("erosion.soil_loss.most_t_ac_yr", Positive, "t/ac/yr", "sediment in any 12 months")
+SOIL_LOSS = Key[float](
+    "erosion.soil_loss.most_t_ac_yr", Positive, "t/ac/yr", "the most sediment in any 12 months"
+)
 REQUIRED = Key[dict[str, RequiredPractice]](
     "erosion.practices.required", dict[str, RequiredPractice], "", "what every plan must provide for"
 )
@@ -53,7 +55,10 @@ TRAP_AREA = Key[BySoilClass](
     "erosion.trap.area_sqft_per_ac", BySoilClass, "sq ft/ac", "a trap's least surface"
 )
 BASIN_FACTOR = Key[float](
-    "erosion.basin.area_factor", Positive, "", "surface = this x outflow / settling velocity"
+    "erosion.basin.area_factor",
+    Positive,
+    "",
+    "a basin's least surface, as a multiple of outflow over settling velocity",
 )
 BASIN_SETTLING = {
     soil: Key[float](
@@ -64,7 +69,9 @@ BASIN_SETTLING = {
 BASIN_DRAINAGE = Key[float](
     "erosion.basin.most_drainage_ac", Positive, "ac", "the most land that a basin serves"
 )
-BASIN_DEPTH = Key[float]("erosion.basin.least_depth_ft", Positive, "ft", "its least depth, sediment included")
+BASIN_DEPTH = Key[float](
+    "erosion.basin.least_depth_ft", Positive, "ft", "a basin's least depth, sediment included"
+)
 SIGN_OFFS = Key[tuple[str, ...]](
     "erosion.review.sign_offs", tuple[Text, ...], "", "what a reviewer signs off"
 )
@@ -87,10 +94,10 @@ SOIL_CLASSES = Key[dict[str, str]](
     "method.soil_loss.soil_classes",
     dict[str, Literal["coarse", "medium", "fine"]],
     "",
-    "for traps, by texture",
+    "the soil class for sizing traps, by texture",
 )
 COVERS = Key[dict[str, GroundCover]](
-    "method.soil_loss.covers", dict[str, GroundCover], "", "C by ground cover"
+    "method.soil_loss.covers", dict[str, GroundCover], "", "the cover factor C, by ground cover"
 )
 CONTROLS = Key[dict[str, float]](
     "method.soil_loss.controls", dict[str, Percent], "%", "removal by each control"
@@ -99,5 +106,5 @@ TRAP_CREDIT = Key[float](
     "method.soil_loss.trap_credit_pct", Percent, "%", "removal by a well-sized trap or basin"
 )
 STEEPEST = Key[float](
-    "method.soil_loss.steepest_pct", Positive, "%", "the equation does not hold on steeper slopes"
+    "method.soil_loss.steepest_pct", Positive, "%", "the steepest slope on which the equation holds"
 )

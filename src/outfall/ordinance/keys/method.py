@@ -27,9 +27,16 @@ DISSOLVED_P = _season("dissolved_phosphorus_mg_l", NonNegative, "mg/L", "dissolv
 LOAD_FACTORS = _season(
     "load_factors", dict[str, NonNegative], "", "solids by impervious surface; 1 if not listed"
 )
-EVAPOTRANSPIRATION = _season("evapotranspiration_in_day", NonNegative, "in/day", "from an engineered soil")
+EVAPOTRANSPIRATION = _season(
+    "evapotranspiration_in_day", NonNegative, "in/day", "evapotranspiration from an engineered soil"
+)
 FILTER_CREDITS = {
-    practice: _season(f"{practice}_credit", FilterCredit, "%", "removal from what reaches its underdrain")
+    practice: _season(
+        f"{practice}_credit",
+        FilterCredit,
+        "%",
+        f"{practice.replace('_', ' ')}: removal from what reaches the underdrain",
+    )
     for practice in ("bioretention", "rain_garden", "permeable_pavement")
 }
 FLOWING_SHARE = Key[float](
@@ -60,7 +67,10 @@ PEAK_TOLERANCE = Key[float](
     "an applicant's figure is flagged beyond this share of Outfall's",
 )
 POINTS_TOLERANCE = Key[float](
-    "method.comparison.tolerance_points", Percent, "points", "the same, for a figure that is a percentage"
+    "method.comparison.tolerance_points",
+    Percent,
+    "points",
+    "an applicant's percentage is flagged beyond this many points from Outfall's",
 )
 _SIZES = Annotated[tuple[Positive, ...], Field(min_length=1, max_length=50)]
 ORIFICE_SIZES = Key[tuple[float, ...]](

@@ -29,8 +29,12 @@ Holiday = Literal[
 OPEN_DAYS = Key[tuple[Weekday, ...]](
     "office.open_days", Annotated[tuple[Weekday, ...], Field(min_length=1)], "", "weekdays the office is open"
 )
-HOLIDAYS = Key[tuple[Holiday, ...]]("office.holidays", tuple[Holiday, ...], "", "holidays it closes for")
+HOLIDAYS = Key[tuple[Holiday, ...]](
+    "office.holidays", tuple[Holiday, ...], "", "holidays on which the office is closed"
+)
 OBSERVED = Key[bool](
     "office.observes_weekend_holidays", bool, "", "a Saturday holiday closes Friday, and a Sunday one Monday"
 )
-CLOSURES = Key[tuple[date, ...]]("office.closures", tuple[date, ...], "", "other dates on which it is closed")
+CLOSURES = Key[tuple[date, ...]](
+    "office.closures", tuple[date, ...], "", "other dates on which the office is closed"
+)

@@ -32,7 +32,7 @@ class PermitKeys:
             f"{permit}.application.items",
             dict[str, Text],
             "",
-            "what a complete application has, by a short name",
+            "what a complete application has",
         )
         self.conditions = Key[tuple[str, ...]](
             f"{permit}.permit.conditions", tuple[Text, ...], "", "conditions that every permit carries"
@@ -49,7 +49,7 @@ class PermitKeys:
             "",
             "the forms that a guarantee may take",
         )
-        self.fee_in_lieu = flag("fee_in_lieu", "an agreed fee, once paid, obliges issue")
+        self.fee_in_lieu = flag("fee_in_lieu", "an agreed fee in lieu, once paid, obliges issue")
         self.developers_agreement = flag("agreement_covers_fee", "a developer's agreement may cover the fee")
         self.may_require_guarantee = flag(
             "may_require_guarantee", "a bond or letter of credit may be required"
@@ -61,10 +61,12 @@ class PermitKeys:
         self.may_require_more = flag(
             "may_require_more", "an official may set stricter requirements for one site"
         )
-        self.as_builts = flag("as_builts", "it ends with as-builts and a final inspection, not stabilization")
-        self.may_suspend = flag("may_suspend", "it may be suspended")
-        self.may_revoke = flag("may_revoke", "it may be revoked")
-        self.notice_first = flag("notice_first", "written notice must come before either")
+        self.as_builts = flag(
+            "as_builts", "a permit ends with as-builts and a final inspection, not stabilization"
+        )
+        self.may_suspend = flag("may_suspend", "a permit may be suspended")
+        self.may_revoke = flag("may_revoke", "a permit may be revoked")
+        self.notice_first = flag("notice_first", "written notice must come before suspension or revocation")
         self.extensions = Key[str](
             f"{permit}.permit.extension_limit",
             Literal["in_all", "each"],
@@ -99,7 +101,7 @@ class PermitKeys:
 
 PERMITS = {permit: PermitKeys(permit) for permit in ("stormwater", "erosion")}
 PLAN_CONTENTS = Key[dict[str, str]](
-    "stormwater.plan.contents", dict[str, Text], "", "what a stormwater plan has, by a short name"
+    "stormwater.plan.contents", dict[str, Text], "", "what a stormwater plan has"
 )
 MAP_SCALE = Key[MapScale]("stormwater.plan.map_scale", MapScale, "ft per in", "the scale of site maps")
 CONTOURS = Key[float]("stormwater.plan.contour_interval_ft", Positive, "ft", "the widest contour interval")
@@ -114,5 +116,5 @@ IMPACT_FEE_REFUND = Key[int](
     "stormwater.fees.impact_fee_refund_yr",
     Count,
     "yr",
-    "an impact fee that is still unspent is then refunded",
+    "years after which an unspent impact fee is refunded",
 )

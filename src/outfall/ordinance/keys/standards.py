@@ -9,6 +9,7 @@ from outfall.ordinance.provision import Key
 
 Names = tuple[str, ...]
 _NAMES = tuple[Text, ...]
+_DEVELOPMENT = {"new": "new development", "infill": "in-fill", "redevelopment": "redevelopment"}
 
 
 def _figure(name: str, unit: str, meaning: str) -> Key[float]:
@@ -24,16 +25,16 @@ class Exemptions:
 
     def __init__(self, standard: str) -> None:
         self.redevelopment = Key[bool](
-            f"stormwater.{standard}.exempt_redevelopment", bool, "", "it is exempt"
+            f"stormwater.{standard}.exempt_redevelopment", bool, "", "redevelopment is exempt"
         )
-        self.infill = _figure(f"{standard}.exempt_infill_under_ac", "ac", "smaller in-fill is exempt")
+        self.infill = _figure(f"{standard}.exempt_infill_under_ac", "ac", "in-fill under this size is exempt")
 
 
 class Reduction:
     def __init__(self, standard: str) -> None:
         self.by_development = {
-            kind: _figure(f"{standard}.{kind}_pct", "%", f"the cut in load, against no controls: {kind}")
-            for kind in ("new", "infill", "redevelopment")
+            kind: _figure(f"{standard}.{kind}_pct", "%", f"the cut in load, against no controls, for {words}")
+            for kind, words in _DEVELOPMENT.items()
         }
         self.surfaces = _names(
             f"{standard}.redevelopment_surfaces", "the surfaces that count in redevelopment"
@@ -108,7 +109,7 @@ EARLIER_STANDARDS = Key[bool](
     "stormwater.redevelopment.keeps_earlier_standards",
     bool,
     "",
-    "a site keeps stricter ones that it was built under",
+    "a site keeps stricter standards that it was built under",
 )
 REDUCTIONS = {"tss": Reduction("tss"), "phosphorus": Reduction("phosphorus")}
 
@@ -126,14 +127,18 @@ OPTIONAL_ROADS = Key[bool](
     "nonresidential roads and residential arterials are exempt",
 )
 OPTIONAL_PARKING = _figure(
-    "infiltration.exempt_parking_under_sqft", "sq ft", "less commercial or industrial parking is exempt"
+    "infiltration.exempt_parking_under_sqft",
+    "sq ft",
+    "commercial or industrial parking under this size is exempt",
 )
-SLOW_SOIL = _figure("infiltration.exempt_rate_under_in_h", "in/h", "soil that tests slower is exempt")
+SLOW_SOIL = _figure(
+    "infiltration.exempt_rate_under_in_h", "in/h", "soil that tests slower than this is exempt"
+)
 TIGHT_SOIL = Key[TightSoil](
     "stormwater.infiltration.exempt_textures",
     TightSoil,
     "",
-    "soil with such a horizon near the bottom is exempt",
+    "soil with a tight layer near a practice's bottom is exempt",
 )
 SETBACKS = Key[Setbacks](
     "stormwater.infiltration.setbacks", Setbacks, "ft", "distances from wells and conduits"
@@ -142,7 +147,7 @@ SLOPE_SETBACK = _figure(
     "infiltration.steep_slope_setback_ft", "ft", "a basin's distance from a slope over 20%"
 )
 CLEAN_SOIL = Key[bool](
-    "stormwater.infiltration.bars_contaminated_soil", bool, "", "none in contaminated soil"
+    "stormwater.infiltration.bars_contaminated_soil", bool, "", "no infiltration in contaminated soil"
 )
 SEPARATION = Key[Separation](
     "stormwater.infiltration.separation",
@@ -170,29 +175,34 @@ TOP_OF_CHANNEL = Key[TopOfChannel](
     "stormwater.definitions.top_of_channel",
     TopOfChannel,
     "",
-    "where the bank flattens below a slope for a run",
+    "the top of the channel: where the bank flattens below a slope for a run",
 )
 WIDTHS = Key[Widths]("stormwater.protective_area.widths", Widths, "ft", "protective areas, by kind of water")
 WETLAND_SHARE = Key[WetlandShare](
-    "stormwater.protective_area.less_susceptible_wetland", WetlandShare, "", "the width for such a wetland"
+    "stormwater.protective_area.less_susceptible_wetland",
+    WetlandShare,
+    "",
+    "the width for a less susceptible wetland",
 )
 CHANNEL_WIDTH = Key[ChannelWidth](
     "stormwater.protective_area.channel", ChannelWidth, "", "the width for a concentrated flow channel"
 )
-PROTECTIVE_COVER = _figure("protective_area.cover_pct", "%", "vegetation on disturbed ground within it")
+PROTECTIVE_COVER = _figure(
+    "protective_area.cover_pct", "%", "vegetation on disturbed ground in a protective area"
+)
 PROTECTIVE_EXEMPTIONS = _names("protective_area.exemptions", "structures and areas that are exempt")
 SHORELAND_EXEMPT = Key[bool](
     "stormwater.protective_area.exempt_shoreland_structures",
     bool,
     "",
-    "those of Wis. Stat. 59.692(1v) are exempt",
+    "shoreland structures under Wis. Stat. 59.692(1v) are exempt",
 )
 
 FUELING_USES = _names("fueling.uses", "uses whose runoff must carry no visible petroleum sheen")
 
 SWALE_LENGTH = _figure("swale.least_length_ft", "ft", "a treatment swale's least length")
-SWALE_VELOCITY = _figure("swale.most_velocity_fps", "ft/s", "its greatest velocity in the 2-year storm")
-SWALE_DEPTH = _figure("swale.most_depth_in", "in", "its greatest depth of flow in that storm")
-SWALE_GRADE = _figure("swale.most_grade_pct", "%", "its steepest grade without ditch checks")
+SWALE_VELOCITY = _figure("swale.most_velocity_fps", "ft/s", "a swale's greatest velocity in the 2-year storm")
+SWALE_DEPTH = _figure("swale.most_depth_in", "in", "a swale's greatest depth of flow in the 2-year storm")
+SWALE_GRADE = _figure("swale.most_grade_pct", "%", "a swale's steepest grade without ditch checks")
 
 SIGN_OFFS = _names("review.sign_offs", "what a reviewer signs off beside the findings")

@@ -79,7 +79,7 @@ STORM_SETS = Key[dict[str, StormSet]](
     "stormwater.storms.sets", dict[str, StormSet], "in", "24-hour design storms"
 )
 DEFAULT_SET = Key[str](
-    "stormwater.storms.default_set", Text, "", "the set used unless the site file names one"
+    "stormwater.storms.default_set", Text, "", "the set of storms used unless the site file names one"
 )
 COUNTY_DEPTHS = Key[bool](
     "stormwater.storms.by_wisconsin_county", bool, "", "with no set, use the depths of the project's county"
@@ -87,7 +87,7 @@ COUNTY_DEPTHS = Key[bool](
 RAIN_YEAR = Key[RainYear](
     "stormwater.rain.year", RainYear, "", "the record that is the average annual rainfall"
 )
-RAIN_TOTAL = Key[float]("stormwater.rain.total_in", Positive, "in", "that record's rain over its season")
+RAIN_TOTAL = Key[float]("stormwater.rain.total_in", Positive, "in", "the rain year's total over its season")
 CN_CAPS = Key[CurveNumberCaps](
     "stormwater.predevelopment.curve_numbers",
     CurveNumberCaps,
@@ -110,10 +110,16 @@ CRITICAL_STORM = Key[CriticalStorm](
     "stormwater.peak.critical_storm", CriticalStorm, "", "a critical storm rule"
 )
 EXEMPT_LAKE = Key[float](
-    "stormwater.peak.exempt_lake_over_ac", Positive, "ac", "direct discharge to a larger lake is exempt"
+    "stormwater.peak.exempt_lake_over_ac",
+    Positive,
+    "ac",
+    "direct discharge to a lake larger than this is exempt",
 )
 EXEMPT_STREAM = Key[float](
-    "stormwater.peak.exempt_stream_over_sq_mi", Positive, "sq mi", "so is that to a stream that drains more"
+    "stormwater.peak.exempt_stream_over_sq_mi",
+    Positive,
+    "sq mi",
+    "direct discharge to a stream that drains more than this is exempt",
 )
 WEIGHTING = Key[Literal["runoff", "curve_number"]](
     "method.storm.weighting",
@@ -121,6 +127,4 @@ WEIGHTING = Key[Literal["runoff", "curve_number"]](
     "",
     "how covers are combined, before and after",
 )
-LEAST_TC = Key[float](
-    "method.storm.least_tc_min", NonNegative, "min", "a shorter time of concentration is raised"
-)
+LEAST_TC = Key[float]("method.storm.least_tc_min", NonNegative, "min", "the least time of concentration")

@@ -162,7 +162,9 @@ SEMI_ERU_SQFT = Key[Decimal](
 )
 ROUNDING = Key[tuple[Rounding, ...]]("utility.rounding", Roundings, "eru", "how ERUs by area are rounded")
 METHODS = {
-    name: Key[tuple[Method, ...]](f"utility.classes.{name}", Methods, "eru", f"how {name} ERUs are counted")
+    name: Key[tuple[Method, ...]](
+        f"utility.classes.{name}", Methods, "eru", f"how {name.replace('_', '-')} ERUs are counted"
+    )
     for name in (*CLASSES, "condominium")
 }
 USES = Key[dict[OtherUse, CustomerClass]](

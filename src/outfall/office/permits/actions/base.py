@@ -22,6 +22,7 @@ from outfall.office.records.audit import record
 from outfall.office.web.forms import day_field, lines_of, long_text, radios, refusal
 from outfall.ordinance.keys import KEYS
 from outfall.ordinance.provision import Key, Provision
+from outfall.ordinance.topics import named
 
 Roles = tuple[str, ...]
 DIRECTOR: Roles = ("director",)
@@ -108,7 +109,8 @@ class Action(forms.Form):
             return
         if not (citation := self.cleaned_data.get("confirmed")):
             raise refusal(
-                f"No order issues on an unconfirmed provision. The director must confirm {', '.join(keys)} first."
+                f"No order issues on an unconfirmed provision. "
+                f"The director must confirm {'; '.join(map(named, keys))} first."
             )
         confirmation = Confirmation(keys=keys, citation=citation, by=self.user, on=self.file.today)
         record(self.user, "Confirmed pack values", confirmation)

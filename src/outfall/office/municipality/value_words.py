@@ -1,0 +1,213 @@
+"""The words for each figure and choice in a pack's values."""
+
+from outfall.casework.matters import GROUNDS
+
+# By the value's model, and then its field.
+FIELDS = {
+    "Band": {
+        "credit_pct": "Credit (%)",
+        "from_pct": "For a reduction of at least (%)",
+        "over_pct": "Or for a reduction of more than (%)",
+    },
+    "Boards": {"inside": "Inside the municipal limits", "extraterritorial": "In the extraterritorial zone"},
+    "BySoilClass": {
+        soil: f"{soil.capitalize()} soil (sq ft an acre)" for soil in ("coarse", "medium", "fine")
+    },
+    "ChannelWidth": {
+        "draining_over_ac": "For a channel draining more than (acres)",
+        "width_ft": "Width (ft)",
+    },
+    "Clock": {
+        "days": "Number of days",
+        "counted": "Counted in",
+        "before": "Counted back from the event",
+        "full": "Whole days must lie between the two",
+        "rolls_to_open_day": "A last day on which the office is closed moves to the next open day",
+    },
+    "CreditKind": {
+        "bands": "Band",
+        "storms_yr": "Storms that count (years)",
+        "max_pct": "Most for this kind (%)",
+        "figure": "Result that the bands go by",
+    },
+    "CriticalBand": {
+        "rise_from_pct": "For a rise in volume of at least (%)",
+        "storm_yr": "Critical storm (years)",
+    },
+    "CriticalStorm": {
+        "volume_storm_yr": "Storm whose volume is compared (years)",
+        "held_to_yr": "Held to the peak, before development, of this storm (years)",
+        "bands": "Band",
+    },
+    "CurveNumberCaps": {cover: cover.capitalize() for cover in ("woodland", "grassland", "cropland")},
+    "DayOfYear": {"month": "Month (1 to 12)", "day": "Day of the month"},
+    "FilterCredit": {"tss_pct": "Suspended solids removed (%)", "tp_pct": "Phosphorus removed (%)"},
+    "FilteringLayer": {"depth_ft": "Least depth (ft)", "fines_pct": "Least fines (%)"},
+    "Forfeiture": {"least": "Least ($)", "most": "Most ($)", "each_day": "Each day is a separate offense"},
+    "GroundCover": {
+        "factor": "Cover factor C",
+        "after": "Only after one of these covers",
+        "after_days": "Days for which that cover must have stood",
+    },
+    "Halt": {
+        "complete_pct": "Work is at least this complete (%)",
+        "months": "And has stood still for (months)",
+    },
+    "InfiltrationTier": {
+        "connected_up_to_pct": "For connected imperviousness up to (%)",
+        "stay_on_pct": "Share of pre-development infiltration to keep (%)",
+        "area_cap_pct": "Most of the site that must be given to it (%)",
+    },
+    "Interest": {"pct": "Rate (%)", "per": "For each", "starts": "It runs from"},
+    "LowImperviousness": {
+        "connected_under_pct": "Connected imperviousness is under (%)",
+        "of": "As a share of",
+        "surfaces": "Surfaces that are added up",
+        "surfaces_under_sqft": "Their total is under (sq ft)",
+        "keeps_protective_areas": "Protective areas still apply",
+    },
+    "MapScale": {
+        "finest": "Finest scale (feet to the inch)",
+        "coarsest": "Coarsest scale (feet to the inch)",
+    },
+    "MassCurve": {"name": "Name", "hours": "Hours", "cumulative": "Rain fallen by each hour"},
+    "Method": {
+        "per": "Counted by",
+        "up_to_units": "For up to this many dwelling units",
+        "eru": "ERUs for each",
+        "lot_pct": "Share of the lot taken as impervious (%)",
+        "tiers": "Tier",
+        "rounding": "Rounding",
+        "min_eru": "Fewest ERUs",
+        "max_eru": "Most ERUs",
+    },
+    "ParticleClass": {
+        "settling_ft_h": "Settling velocity (ft an hour)",
+        "accumulation_lb_ac_day": "Build-up (lb an acre a day)",
+        "pervious_mg_l": "In runoff from pervious ground (mg/L)",
+        "phosphorus_mg_kg": "Phosphorus bound to it (mg/kg)",
+    },
+    "PeakLimit": {
+        "storm_yr": "Storm (years)",
+        "held_to_yr": "Held to the peak of another storm, if any (years)",
+        "share_pct": "Share of the peak before development that is allowed (%)",
+        "cfs_per_ac": "Or a fixed release rate (cfs an acre)",
+    },
+    "Pretreatment": {
+        "residential_pct": "Solids removed, on residential land (%)",
+        "other_pct": "Solids removed, on other land (%)",
+        "practices": "Practices that need it",
+    },
+    "Prices": {
+        "per": "The amounts are for each",
+        "eru": "Charge for an ERU ($)",
+        "base": "Base charge ($)",
+        "impervious": "Charge for an impervious square foot ($)",
+        "pervious": "Charge for a pervious square foot ($)",
+    },
+    "RainYear": {"station": "Rain gauge", "first_day": "First day", "last_day": "Last day"},
+    "Reach": {"months": "Months", "periods": "Or billing periods"},
+    "Release": {
+        "on": "The construction part is released on",
+        "by_stage": "It may be released by stages",
+        "covers_maintenance": "It also covers maintenance",
+    },
+    "RequiredPractice": {
+        "purpose": "The plan must",
+        "from_disturbed_sqft": "From this much land disturbed (sq ft)",
+    },
+    "Rounding": {"direction": "Rounded", "step": "To a multiple of (ERUs)"},
+    "Schedule": {
+        "inspect_months": "Months between our inspections",
+        "certify_months": "Months between the owner's certifications",
+    },
+    "Separation": {
+        "traffic_ft": "Runoff from parking and roads (ft)",
+        "roof_to_subsurface_ft": "Roof runoff, to a buried practice (ft)",
+        "roof_to_surface_ft": "Roof runoff, to a surface practice (ft)",
+        "other_ft": "Other runoff (ft)",
+    },
+    "Setbacks": {
+        "conduit_upgradient_ft": "Upgradient of a conduit to groundwater (ft)",
+        "conduit_downgradient_ft": "Downgradient of a conduit to groundwater (ft)",
+        "community_well_ft": "From a community well (ft)",
+    },
+    "SoilGroups": {group: f"Soil group {group}" for group in "ABCD"},
+    "StormSet": {"distribution": "Rainfall distribution", "depths": "Depth (in)"},
+    "Tier": {
+        "eru": "ERUs",
+        "below_sqft": "For an area below (sq ft)",
+        "up_to_sqft": "Or up to and including (sq ft)",
+    },
+    "TightSoil": {"within_ft": "Within this depth of the bottom (ft)", "textures": "Soil textures"},
+    "TopOfChannel": {"slope_pct": "The slope is under (%)", "run_ft": "For at least (ft)"},
+    "VillageWork": {
+        "after": "Only after",
+        "roll_as": "Unpaid, it goes on the tax roll as",
+        "interest": "The bill bears interest",
+    },
+    "Washoff": {
+        "decay_per_day": "Loss of build-up, each day",
+        "coefficient_per_h": "Wash-off coefficient, each hour",
+        "exponent": "Wash-off exponent, on pavement",
+        "pervious_exponent": "Wash-off exponent, on pervious ground",
+    },
+    "WetlandShare": {
+        "of_mean_width_pct": "Share of the wetland's average width (%)",
+        "least_ft": "At least (ft)",
+        "most_ft": "At most (ft)",
+    },
+    "Widths": {
+        name: f"{name.replace('_', ' ').capitalize()} (ft)"
+        for name in ("outstanding_resource_water", "stream", "lake", "wetland", "highly_susceptible_wetland")
+    },
+}
+# What one of a list of these is called.
+ROWS = {
+    "FilteringLayer": "Layer",
+    "InfiltrationTier": "Tier",
+    "Method": "Method",
+    "ParticleClass": "Particle class",
+    "PeakLimit": "Limit",
+    "Rounding": "Rounding",
+}
+UNITS = {"yr": "years", "h": "hours", "sqft": "sq ft", "eru": "ERUs", "t/ac/yr": "tons an acre a year"}
+_CHOICES = GROUNDS | {
+    "all_impervious": "All impervious surface",
+    "as_builts": "As-built certification",
+    "atlas14": "Atlas 14",
+    "billed": "The day of the bill",
+    "business": "Business days",
+    "calendar": "Calendar days",
+    "closing": "The closing of the permit",
+    "commercial_csm": "A commercial or industrial certified survey map",
+    "court_order": "A court's order",
+    "curve_number": "By averaging curve numbers",
+    "disturbed_area": "The land disturbed",
+    "due": "The day that it falls due",
+    "each": "Each extension",
+    "each_parcel": "Round each parcel",
+    "in_all": "All extensions together",
+    "martin_luther_king_day": "Martin Luther King Day",
+    "master_row": "The association, on the master row",
+    "month_or_part": "Month, or part of one",
+    "new_years_day": "New Year's Day",
+    "new_years_eve": "New Year's Eve",
+    "parking_and_roof": "Parking lots and roofs",
+    "peak": "Peak flow",
+    "plat": "A subdivision plat",
+    "runoff": "By adding each cover's runoff",
+    "site": "The whole site",
+    "stop_work": "A stop-work order",
+    "sum_then_round": "Add the parcels, then round",
+    "tp40": "TP-40",
+    "tss": "Suspended solids",
+    "units": "The units, by their shares",
+    "violation": "A violation",
+}
+
+
+def choice(name: str) -> str:
+    """Also for a name that the pack chose, such as a soil texture's."""
+    words = _CHOICES.get(name) or name.replace("_", " ")
+    return words[:1].upper() + words[1:]

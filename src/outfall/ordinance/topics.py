@@ -1,0 +1,91 @@
+"""What people call a pack's keys, for those who never see the file."""
+
+from outfall.ordinance.keys import KEYS
+
+_OF_A_PERMIT = {
+    "application": "what an application for {} must have",
+    "applies": "who needs {}",
+    "clock": "deadlines for {}",
+    "exempt": "exemptions from {}",
+    "permit": "powers and conditions of {}",
+    "review": "a reviewer's sign-offs for {}",
+}
+_PERMITS = {"erosion": "an erosion control permit", "stormwater": "a stormwater permit"}
+TOPICS = {
+    **{
+        f"{a}.{group}": words.format(name)
+        for a, name in _PERMITS.items()
+        for group, words in _OF_A_PERMIT.items()
+    },
+    "enforcement.appeals": "appeals",
+    "enforcement.clock": "deadlines for appeals",
+    "enforcement.costs": "interest on the municipality's work",
+    "enforcement.court": "injunctions",
+    "enforcement.erosion": "orders, forfeitures and waivers in erosion control",
+    "enforcement.stormwater": "orders, forfeitures and waivers in stormwater management",
+    "erosion.basin": "sediment basins",
+    "erosion.practices": "required erosion controls",
+    "erosion.soil_loss": "the limit on construction soil loss",
+    "erosion.trap": "sediment traps",
+    "method.comparison": "comparing an applicant's results",
+    "method.rain": "checks on a rain record",
+    "method.season": "the season model",
+    "method.sizing": "outlet sizes that can be built",
+    "method.soil_loss": "the soil loss model",
+    "method.storm": "the storm model",
+    "method.swale": "the swale model",
+    "office": "office days and holidays",
+    "reporting.annual_report": "the annual MS4 report",
+    "stormwater.definitions": "stormwater definitions",
+    "stormwater.design": "design of practices",
+    "stormwater.fees": "impact fees",
+    "stormwater.fueling": "fueling and vehicle maintenance areas",
+    "stormwater.infiltration": "infiltration",
+    "stormwater.maintenance": "maintenance of practices",
+    "stormwater.peak": "peak discharge",
+    "stormwater.phosphorus": "phosphorus",
+    "stormwater.plan": "what a stormwater plan must have",
+    "stormwater.predevelopment": "land before development",
+    "stormwater.protective_area": "protective areas",
+    "stormwater.rain": "the rain year",
+    "stormwater.redevelopment": "standards kept on redevelopment",
+    "stormwater.storms": "design storms",
+    "stormwater.swale": "swales",
+    "stormwater.tss": "suspended solids",
+    "utility.account_rounding": "rounding an account's bill",
+    "utility.arrears": "arrears and the tax roll",
+    "utility.base": "the base charge",
+    "utility.billed_every": "the billing period",
+    "utility.classes": "customer classes",
+    "utility.corrections": "back-billing and refunds",
+    "utility.credits": "credits",
+    "utility.developed": "when land counts as developed",
+    "utility.disputes": "disputed bills",
+    "utility.eru_sqft": "the size of an ERU",
+    "utility.rates": "rates",
+    "utility.rounding": "rounding of ERUs",
+    "utility.semi_impervious_eru_sqft": "semi-impervious area",
+    "utility.shared_area": "area that condominium units share",
+    "utility.uses": "the class of other land uses",
+}
+
+
+def group_of(key: str) -> str:
+    return "office" if key.startswith("office.") else ".".join(key.split(".")[:2])
+
+
+def topic(key: str) -> str:
+    """Of a key, or of a group of them."""
+    return TOPICS.get(group_of(key), key)
+
+
+def sentence_case(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def named(key: str) -> str:
+    """
+    >>> named("utility.arrears.penalty_pct")
+    'the penalty on unpaid arrears (arrears and the tax roll)'
+    """
+    return f"{KEYS[key].meaning} ({topic(key)})"
