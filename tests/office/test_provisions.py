@@ -5,7 +5,6 @@ from datetime import date
 import pytest
 
 from outfall.core.errors import InputError
-from outfall.office.guarantees import holding
 from outfall.office.permits.facts import requirements
 from tests.office.billing import seen
 from tests.office.people import pdf_text
@@ -46,10 +45,10 @@ def test_a_guarantee_is_due_for_release_on_as_builts(empty):
     story.do(86, "clerk", "deposit-guarantee", instrument="Performance bond", reference="B-1").do(
         85, "director", "issue"
     )
-    steps = [holding.held()[0].release_due]
+    steps = ["Release the guarantee for construction" in seen("/", "director")]
     for role, slug in (("clerk", "as-builts"), ("inspector", "fail-inspection")):
         story.do(3, role, slug, engineer="Invented", reasons="The weir is low.")
-        steps.append(holding.held()[0].release_due)
+        steps.append("Release the guarantee for construction" in seen("/", "director"))
     assert steps == [False, True, False]
 
 

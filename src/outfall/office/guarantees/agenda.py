@@ -20,6 +20,6 @@ def items(today: date) -> Iterator[Item]:
                 reverse("case", args=[case.pk]),
                 ("director", "clerk"),
             )
-        if case.settled and held.construction_cents:
+        if held.release_due:
             what = f"Release the guarantee for construction, {dollars(held.construction_cents)}"
             yield Item(None, what, case.label, reverse("case", args=[case.pk]), ("director",))
