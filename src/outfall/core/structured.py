@@ -81,4 +81,4 @@ def parse(text: str, where: str, number: Callable[[str], Any] = float) -> dict[s
 
 
 def read(path: Path, number: Callable[[str], Any] = float) -> dict[str, Any]:
-    return parse(read_text(path, LIMIT_MB), str(path), number)
+    return parse(read_text(path, LIMIT_MB, "a TOML or JSON file"), str(path), number)

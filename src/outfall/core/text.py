@@ -11,12 +11,22 @@ from pathlib import Path
 from outfall.core.errors import Fault, InputError
 
 MEGABYTE = 1024 * 1024
+SITE_FILE = "an Outfall site file (.toml or .json)"
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_NOT_TEXT = {
+    rb"%PDF-": "a PDF",
+    rb"\xff\xd8\xff|\x89PNG\r\n|II\*\0|MM\0\*|RIFF....WEBP|\0...ftyp(?:hei|mif1)": "a picture",
+    rb"PK\x03\x04": "a zip file, a workbook or a Word document",
+    rb"\xd0\xcf\x11\xe0": "a workbook or a Word document",
+    rb"\x1f\x8b": "a compressed file",
+    rb"AC10\d\d\0": "a CAD drawing",
+    rb"SQLite format 3\0": "a GeoPackage or another database",
+}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # An escaped backslash and a whole pair are matched so as to be passed over.
 _UNSTORABLE_ESCAPE = re.compile(
@@ -52,8 +62,11 @@ def _encodings(data: bytes) -> tuple[str, ...]:
     return ("utf-8", "cp1252", "latin-1")
 
 
-def decode(data: bytes, where: str) -> str:
+def decode(data: bytes, where: str, wanted: str = "a text file") -> str:
     """Read UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a mark; line ends become newlines."""
+    for mark, kind in _NOT_TEXT.items():
+        if re.match(mark, data, re.DOTALL):
+            raise InputError(Fault(where, f"This is {kind}, not a text file.", f"Give {wanted} instead."))
     for encoding in _encodings(data):
         try:
             text = data.decode(encoding)
@@ -62,7 +75,8 @@ def decode(data: bytes, where: str) -> str:
         text = text.lstrip("\ufeff").rstrip("\x1a\0")
         if "\0" not in text:
             return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    raise InputError(Fault(where, "This is not a text file, or it is damaged.", "Save it as UTF-8 text."))
+    mend = f"Give {wanted}. If this is one, save it again as UTF-8 text."
+    raise InputError(Fault(where, "This is not a text file, or it is damaged.", mend))
 
 
 def read_bytes(path: Path, limit_mb: int) -> bytes:
@@ -83,8 +97,8 @@ def read_bytes(path: Path, limit_mb: int) -> bytes:
     return data
 
 
-def read_text(path: Path, limit_mb: int) -> str:
-    return decode(read_bytes(path, limit_mb), str(path))
+def read_text(path: Path, limit_mb: int, wanted: str = "a text file") -> str:
+    return decode(read_bytes(path, limit_mb), str(path), wanted)
 
 
 def flush_folder(path: Path) -> None:

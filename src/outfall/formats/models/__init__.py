@@ -18,7 +18,7 @@ def read_model(data: bytes, name: str, answers: Answers | None = None) -> Import
     """A HydroCAD project or a WinTR-20 deck, told apart by what it holds. `name` is for messages."""
     if len(data) > LIMIT_MB * MEGABYTE:
         raise InputError(Fault(name, f"The file is over the limit of {LIMIT_MB} MB.", "Split it."))
-    text = decode(data, name)
+    text = decode(data, name, "a HydroCAD project (.hcp) or a WinTR-20 deck (.inp)")
 
     def has(line: str) -> bool:
         return re.search(rf"^[ \t]*{line}", text, re.MULTILINE | re.IGNORECASE) is not None

@@ -23,7 +23,7 @@ _LINE_FORMATS = (
 def read_rain(path: Path) -> RainRecord:
     data = read_bytes(path, LIMIT_MB)
     if not data.startswith(_WORKBOOK_MARKS):
-        lines = decode(data, str(path)).split("\n")
+        lines = decode(data, str(path), "an hourly rain record, as text or a workbook").split("\n")
         opening = [line.strip() for line in lines[:60] if line.strip()][:12]
         if opening and opening[0].startswith("Point precipitation frequency"):
             problem = "This is a table of design storm depths, not an hourly record."

@@ -55,7 +55,7 @@ def _text_rows(text: str, separator: str, where: str) -> Rows:
 
 
 def _text_sheets(data: bytes, where: str) -> list[Sheet]:
-    text = decode(data, where)
+    text = decode(data, where, "a CSV file or a workbook")
     if not text or text.isspace():
         raise InputError(Fault(where, "The file is empty.", "Save the table with its row of headings."))
     separators: Sequence[str] = (*SEPARATORS, " ")

@@ -42,7 +42,9 @@ ARTICLES = get_args(ArticleName)
 
 def _own_pack(request: Request, upload: Any) -> Any:
     """An uploaded pack may lean only on shipped ones, never on other files of this computer."""
-    data = structured.parse(decode(files.content_of(upload), upload.name), upload.name, Decimal)
+    data = structured.parse(
+        decode(files.content_of(upload), upload.name, "a rule pack (.toml or .json)"), upload.name, Decimal
+    )
     articles = data.get("articles")
     adopted = (
         [a.get("adopt") for a in articles.values() if isinstance(a, dict)]

@@ -10,7 +10,7 @@ from django.db.models import Q
 from outfall.core import structured
 from outfall.core.errors import InputError
 from outfall.core.schema import validate
-from outfall.core.text import decode
+from outfall.core.text import SITE_FILE, decode
 from outfall.office.municipality.pack import office_rain
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.facts import facts_on
@@ -96,7 +96,7 @@ def project_decisions(project: Project, plan: PlanVersion | None = None) -> list
 
 
 def site_data(file: StoredFile) -> dict[str, Any]:
-    return structured.parse(decode(path_of(file).read_bytes(), file.name), file.name)
+    return structured.parse(decode(path_of(file).read_bytes(), file.name, SITE_FILE), file.name)
 
 
 def as_applied_for(site: Site, project: Project, ordinance: Ordinance, day: date) -> tuple[Site, list[str]]:

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import transaction
 
 from outfall.core import structured
-from outfall.core.text import read_bytes, read_text, write_text
+from outfall.core.text import SITE_FILE, read_bytes, read_text, write_text
 from outfall.formats.models import LIMIT_MB
 from outfall.office.municipality.models import municipality
 from outfall.office.people.models import User
@@ -31,7 +31,7 @@ def the_user() -> User:
 
 
 def _text_at(path: Path) -> str:
-    return read_text(path, structured.LIMIT_MB) if path.exists() else ""
+    return read_text(path, structured.LIMIT_MB, SITE_FILE) if path.exists() else ""
 
 
 @transaction.atomic

@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from outfall.core import structured
-from outfall.core.text import decode
+from outfall.core.text import SITE_FILE, decode
 from outfall.formats.questions import tidy
 from outfall.office.municipality.models import municipality
 from outfall.office.municipality.steps import needs_pack
@@ -120,7 +120,7 @@ def from_file(request: Request) -> HttpResponse:
 
     def save() -> str:
         upload = form.cleaned_data["file"]
-        text = decode(files.content_of(upload), upload.name)
+        text = decode(files.content_of(upload), upload.name, SITE_FILE)
         return designs.address(designs.start(_new(request, source=text), draft_of(text, upload.name)))
 
     intro = "A file with faults opens too, so that you can mend them here."
