@@ -1,6 +1,7 @@
 """Which files are taken, the scanner, and what a download says that it is."""
 
 import io
+import re
 import shlex
 import sys
 import zipfile
@@ -111,6 +112,26 @@ def test_a_program_is_refused_by_the_page_and_the_api_and_nothing_is_kept(villag
     ):
         assert (answer.status_code, "b.pdf is a program" in answer.text) == (400, True)
     assert StoredFile.objects.count() == before
+
+
+def test_files_that_came_with_a_refused_form_are_not_left_out_unawares(village):
+    case, applicant = file_of("Garden center").case, client_of("applicant")
+    url, sheets = (
+        f"/cases/{case.pk}/do/upload/",
+        [SimpleUploadedFile(name, PDF) for name in ("a.pdf", "b.pdf")],
+    )
+
+    def again(page, **more):
+        site = SimpleUploadedFile("site.toml", (EXAMPLES / "clinic.toml").read_bytes())
+        hidden = dict(re.findall(r'type="hidden" name="([\w-]+)" value="([^"]*)"', page.text))
+        return applicant.post(url, {**hidden, "site_file": site, **more})
+
+    page = send(applicant, url, drawings=sheets, site_file=SimpleUploadedFile("c.pdf", PDF))
+    assert "This is a PDF, not a text file. Give an Outfall site file" in page.text
+    assert "Not attached any more: <strong>a.pdf, b.pdf" in page.text
+    page = again(page)
+    assert (page.status_code, "Choose a.pdf, b.pdf again, or tick" in page.text) == (400, True)
+    assert again(page, **{"drawings-without": "on"}).status_code == 302
 
 
 def test_only_what_the_scanner_clears_is_kept(village, tmp_path, monkeypatch):

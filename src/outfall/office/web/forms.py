@@ -1,6 +1,7 @@
 """Fields that the office's forms share, and the page that every form is."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
@@ -84,12 +85,42 @@ def cents(dollars: Decimal | None) -> int:
     return int((dollars or 0) * 100)
 
 
+@dataclass(frozen=True)
+class _Dropped:
+    """Stands for files that came with a refused form, and were neither chosen again nor given up."""
+
+    name: str
+
+
+class _OneFile(forms.FileInput):
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> Any:
+        chosen, dropped = super().value_from_datadict(data, files, name), data.get(f"{name}-dropped")
+        return _Dropped(dropped) if dropped and not chosen and not data.get(f"{name}-without") else chosen
+
+
+class _BoundUpload(forms.BoundField):
+    @property
+    def dropped(self) -> str:
+        """A browser empties a file field when its form comes back. See parts/field_notes.html."""
+        sent = self.data if self.form.is_bound else None
+        return ", ".join(file.name for file in (sent if isinstance(sent, list) else [sent]) if file)
+
+
 class Upload(forms.FileField):
+    widget: Any = _OneFile
+    bound_field_class = _BoundUpload
+
     def __init__(
         self, label: str, limit_mb: int = UPLOAD_LIMIT_MB, help_text: str = "", **options: Any
     ) -> None:
         self.limit_mb = limit_mb
         super().__init__(label=label, help_text=f"{help_text} Up to {limit_mb} MB a file.".strip(), **options)
+
+    def clean(self, data: Any, initial: Any = None) -> Any:
+        if isinstance(data, _Dropped):
+            otherwise = "" if self.required else ", or tick to go on without"
+            raise ValidationError(f"Choose {data.name} again{otherwise}.")
+        return super().clean(data, initial)
 
     def validate(self, value: Any) -> None:
         super().validate(value)
@@ -110,7 +141,7 @@ class Upload(forms.FileField):
                 raise ValidationError(fault)
 
 
-class _SeveralFiles(forms.FileInput):
+class _SeveralFiles(_OneFile):
     allow_multiple_selected = True
 
 
@@ -118,10 +149,19 @@ class Uploads(Upload):
     widget = _SeveralFiles
 
     def clean(self, data: Any, initial: Any = None) -> Any:
-        if len(data or ()) > MOST_FILES:
+        if not data or isinstance(data, _Dropped):
+            return super().clean(data or None, initial) or []
+        if len(data) > MOST_FILES:
             raise ValidationError(f"Send at most {MOST_FILES} files at a time.")
-        one = super().clean
-        return [one(file, initial) for file in data] if data else one(None, initial) or []
+        taken, faults = [], []
+        for file in data:
+            try:
+                taken.append(super().clean(file, initial))
+            except ValidationError as fault:
+                faults.append(fault)
+        if faults:
+            raise ValidationError(faults)
+        return taken
 
 
 def posted(request: HttpRequest) -> dict[str, Any]:
