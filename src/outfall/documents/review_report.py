@@ -85,7 +85,8 @@ def _first_page(review: Review) -> Iterator[Block]:
         if len(findings) > 1 and worst.status not in ("met", "exempt"):
             summary += f" {worst.title}, {worst.subject}: {worst.message}"
         title = [line(name, "bold"), line(_ASKS.get(worst.standard, ""), "small")]
-        rows.append((title, [line(STATUSES[worst.status], _TONES[worst.status])], summary))
+        result = status_in_words(worst) if len(findings) == 1 else STATUSES[worst.status]
+        rows.append((title, [line(result, _TONES[worst.status])], summary))
     yield table(("Standard", "Result", "In short"), (4, 1.5, 4.6), rows)
     if review.warnings:
         yield heading("Warnings", 2)

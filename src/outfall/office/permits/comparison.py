@@ -49,7 +49,7 @@ def compare(file: CaseFile, before: PlanVersion, after: PlanVersion) -> Comparis
     was, now = ({finding.id: finding for finding in assess(file, plan).findings} for plan in (before, after))
 
     def result(finding: Finding | None) -> tuple[Any, ...] | None:
-        return (finding.status, finding.value, finding.limit) if finding else None
+        return (finding.status, finding.met_by, finding.value, finding.limit) if finding else None
 
     changed = [
         (f, was.get(name), now.get(name))

@@ -58,6 +58,12 @@ def tag(status: str) -> SafeString:
     )
 
 
+@register.filter
+def status_of(found: finding.Finding) -> SafeString:
+    """A finding's tag, with what it is met by: its figure alone may fall short."""
+    return format_html('<span class="tag {}">{}</span>', tone(found.status), wording.status_in_words(found))
+
+
 @register.filter(is_safe=True)
 def label_cells(page: str) -> str:
     """Gives each cell its column's heading, so that on a phone a row can be set out as a card."""

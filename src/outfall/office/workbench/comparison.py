@@ -90,7 +90,7 @@ def findings(columns: Sequence[Column]) -> list[tuple[Finding, list[Finding | No
     rows = []
     for name, finding in {name: f for own in by_id for name, f in own.items()}.items():
         cells = [own.get(name) for own in by_id]
-        rows.append((finding, cells, len({f and (f.status, f.value, f.limit) for f in cells}) > 1))
+        rows.append((finding, cells, len({f and (f.status, f.met_by, f.value, f.limit) for f in cells}) > 1))
     return rows
 
 

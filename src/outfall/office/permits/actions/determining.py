@@ -16,7 +16,7 @@ from outfall.office.web.forms import long_text, radios, refusal, ticks
 from outfall.ordinance.keys.applicability import REACH
 from outfall.ordinance.keys.procedure import INFILL, INFILL_SIDES
 from outfall.plan_review.finding import Finding
-from outfall.plan_review.wording import STATUSES, remarks
+from outfall.plan_review.wording import STATUSES, remarks, status_in_words
 
 
 class Determining(Reviewing):
@@ -67,7 +67,7 @@ def _choices(findings: list[Finding]) -> list[tuple[str, str]]:
         (
             f.id,
             (
-                f"{f.title}, {f.subject} ({STATUSES[f.status].lower()}). "
+                f"{f.title}, {f.subject} ({status_in_words(f).lower()}). "
                 f"{' '.join(r for r in remarks(f) if not r.startswith('To mend'))}"
             ),
         )
