@@ -1,5 +1,7 @@
 """What the editor does with what is typed, pasted and pressed."""
 
+from datetime import date
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -9,6 +11,7 @@ from outfall.office.workbench.editor.site_text import draft_of
 from outfall.office.workbench.models import Design
 from outfall.ordinance.loader import load_ordinance
 from outfall.plan_review.review import review
+from outfall.plan_review.sizing.design import outlet_dimensions
 from outfall.site.model import parse_site
 from tests.office.people import client_of, send
 from tests.office.workbench.editing import Editor
@@ -95,6 +98,30 @@ def test_each_template_is_a_practice_that_can_be_reviewed_and_takes_its_place_in
     assert (draft["post"]["catchments"][0]["to"], new["type"], new["to"]) == (new["id"], kind, "pond")
     found = review(parse_site(draft), load_ordinance("denmark-wi"))
     assert [finding.message for finding in found.findings if finding.overtopped] == []
+
+
+@pytest.mark.parametrize("kind", ["wet_pond", "dry_pond", "underground_storage"])
+def test_a_templates_spillway_is_not_sized_even_once_it_is_moved(kind):
+    draft = edited(clinic(), do=f"add post.practices {kind}").draft
+    for typed in ("103", "", "102.5"):
+        draft = edited(draft, **{"f.post.practices.2.outlets.1.invert_ft": typed}).draft
+    pond, rules = parse_site(draft).post.practices[2], load_ordinance("denmark-wi").on(date(2026, 10, 14))
+    assert pond.emergency_spillway_ft == 102.5
+    assert [found.path for found in outlet_dimensions(pond, rules)] == [("outlets", 0, "diameter_in")]
+
+
+def test_a_template_starts_below_what_drains_to_it_or_above_where_it_drains():
+    def added(draft, kind, feeder):
+        draft = edited(draft, do=f"add post.practices {kind}", feeders=feeder).draft
+        return draft, draft["post"]["practices"][-1]
+
+    draft, _ = added(edited(clinic(), do=f"raise {POND}", rise="700").draft, "swale", "pond")
+    assert [row["elev_ft"] for row in added(draft, "infiltration_basin", "swale")[1]["storage"]] == [
+        797.5,
+        800,
+    ]
+    # Its drain is 2.5 ft under its bed, and the pond's top is at 104 ft.
+    assert added(clinic(), "bioretention", "clinic")[1]["storage"][0]["elev_ft"] == 106.5
 
 
 def test_a_practice_is_moved_to_another_datum_whole():

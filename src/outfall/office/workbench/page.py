@@ -5,7 +5,7 @@ from typing import Any
 
 from outfall.core.units import SQFT_PER_ACRE
 from outfall.office.workbench import figures, node_results, results
-from outfall.office.workbench.editor import edits, labels, outline, starters
+from outfall.office.workbench.editor import labels, levels, outline, starters
 from outfall.office.workbench.editor.form import Form
 from outfall.office.workbench.editor.options import Options, ids
 from outfall.office.workbench.editor.outline import Part
@@ -76,7 +76,7 @@ def context(bench: Bench, part: Part) -> dict[str, Any]:
         "part": part,
         "record": Form(options, judged.problems).of(part),
         "sizable": results.can_be_sized(bench.draft, part),
-        "has_levels": part.is_node and any(edits.levels(bench.draft, part.path)),
+        "has_levels": part.is_node and any(levels.levels(bench.draft, part.path)),
         "differs_from_file": bool(design.path) and not is_as_in(bench.draft, design.source),
         "may_undo": False in steps,
         "may_redo": True in steps,

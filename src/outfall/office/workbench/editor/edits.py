@@ -8,12 +8,10 @@ from typing import Any
 
 from outfall.core.errors import InputError
 from outfall.core.schema import LARGEST
-from outfall.formats.questions import tidy
-from outfall.office.workbench.editor import labels, pasting, starters, values
+from outfall.office.workbench.editor import labels, levels, pasting, starters, values
 from outfall.office.workbench.editor.options import NODE_LISTS, ids, receivers
 from outfall.office.workbench.editor.outline import CONDITIONS
 from outfall.office.workbench.editor.shapes import (
-    ROOT,
     Path,
     Slot,
     Table,
@@ -29,7 +27,6 @@ from outfall.office.workbench.editor.shapes import (
 from outfall.office.workbench.editor.values import shown
 
 FIELD, UNIT, PASTED, PASTED_UNIT = "f.", "u.", "paste.", "paste-unit."
-_LEVELS = ("elev_ft", "invert_ft", "outlet_invert_ft", "start_elev_ft", "emergency_spillway_ft")
 Posted = Mapping[str, Sequence[str]]
 
 
@@ -172,12 +169,14 @@ def _add(edit: Edit, slot: Slot, path: Path, kind: str, posted: Posted) -> None:
             new["to"] = onward[0]
         for node in feeders:
             node["to"] = new["id"]
-        edit.note = "Its sizes and rates are first guesses, on a datum of 100 ft. Put in your own."
     holder = made(draft, path[:-1])
     if slot.key == "flow_path" and holder.pop("tc_min", None) is not None:
         edit.note = "The flow path takes the place of the time of concentration."
     holder.setdefault(slot.key, []).append(new)
     edit.what, edit.focus = f"adding {labels.a_row(slot)}", (*path, len(holder[slot.key]) - 1)
+    if slot.key == "practices":
+        placed = levels.put_in_line(draft, edit.focus) or "Its levels are on a datum of 100 ft."
+        edit.note = f"Its sizes and rates are first guesses. {placed} Put in your own."
 
 
 def _change_row(edit: Edit, slot: Slot, path: Path, verb: str) -> None:
@@ -230,20 +229,12 @@ def _paste(edit: Edit, slot: Slot, path: Path, how: str, posted: Posted) -> None
     edit.what, edit.note, edit.focus = "pasting rows", f"Rows pasted: {len(pasted)}.", path
 
 
-def levels(draft: Table, path: Path) -> Iterator[tuple[Table, str]]:
-    """The elevations of what is built, in the row at `path`."""
-    for _, slot, table in values_in(at(draft, path), slot_at(draft, path) or ROOT):
-        if slot.key in _LEVELS and type(table[slot.key]) in (int, float) and abs(table[slot.key]) < LARGEST:
-            yield table, slot.key
-
-
 def _raise(edit: Edit, path: Path, typed: str) -> None:
     rise = values.number(typed.strip())
     if isinstance(rise, str) or abs(rise) > LARGEST:
         edit.note = "Nothing was moved. Give the feet as a number, like 742.5 or -2."
         return
-    for table, key in list(levels(edit.draft, path)):
-        table[key] = tidy(table[key] + rise)
+    levels.move(edit.draft, path, rise)
     edit.what, edit.note = "moving its levels", f"{'Raised' if rise > 0 else 'Lowered'} by {abs(rise):g} ft."
 
 
@@ -274,6 +265,8 @@ def apply(draft: Table, posted: Posted) -> Edit:
     # A new name is followed by the fields that use it, and a new type changes which fields there are.
     for place in sorted(places, key=lambda place: (place.endswith(".type"), place.endswith(".id"))):
         _set(edit, place, posted)
+    if levels.follow_spillways(draft, edit.draft):
+        edit.note = "That outlet is the emergency spillway, so the spillway's level has moved with it."
     if button := _last(posted, "do"):
         _press(edit, button, posted)
     return edit

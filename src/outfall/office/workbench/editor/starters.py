@@ -85,17 +85,22 @@ def _weir(rise_ft: float, length_ft: float) -> Table:
     return {"type": "weir", "invert_ft": DATUM_FT + rise_ft, "length_ft": length_ft}
 
 
+def _orifice_and_spillway(rise_ft: float, length_ft: float) -> Table:
+    """The weir is marked as the spillway, so that sizing leaves it alone."""
+    orifice = {"type": "orifice", "invert_ft": DATUM_FT, "diameter_in": 6}
+    return {"outlets": [orifice, _weir(rise_ft, length_ft)], "emergency_spillway_ft": DATUM_FT + rise_ft}
+
+
 def practice(kind: str, drainage_sqft: float) -> Table:
     land = max(drainage_sqft, 0.25 * SQFT_PER_ACRE)
-    orifice = {"type": "orifice", "invert_ft": DATUM_FT, "diameter_in": 6}
     # The slowest rate that is worth building for. A boring settles the real one.
     soaking = {"exfiltration_in_h": 0.13}
     templates: dict[str, Table] = {
         "wet_pond": {
             "storage": _stages(0.02 * land, -6, 0, 5, side_slope=3),
-            "outlets": [orifice, _weir(3.5, 6)],
+            **_orifice_and_spillway(3.5, 6),
         },
-        "dry_pond": {"storage": _stages(0.02 * land, 0, 5), "outlets": [orifice, _weir(3.5, 6)]},
+        "dry_pond": {"storage": _stages(0.02 * land, 0, 5), **_orifice_and_spillway(3.5, 6)},
         "infiltration_basin": {
             "storage": _stages(0.03 * land, 0, 2.5),
             "outlets": [_weir(0.25, 10)],
@@ -125,7 +130,7 @@ def practice(kind: str, drainage_sqft: float) -> Table:
         },
         "underground_storage": {
             "storage": _stages(0.03 * land, 0, 6, side_slope=0),
-            "outlets": [orifice, _weir(4.5, 4)],
+            **_orifice_and_spillway(4.5, 4),
         },
         "swale": {"length_ft": 200, "bottom_width_ft": 6, "depth_ft": 2, "slope": 0.01, "n": 0.15},
         "filter_strip": {"length_ft": 25, "width_ft": 100, "slope": 0.02},
