@@ -213,6 +213,14 @@ def test_a_budget_is_totalled_carried_into_the_next_year_and_not_overwritten_uns
     assert re.search(r'name="post-budget" value="77.00"', clerk.get("/reports/2026/budget/").text)
 
 
+def test_a_year_that_is_not_over_says_so_in_place_of_the_filing_form(town):
+    pages = [client_of("director").get(f"/reports/{year}/file/").text for year in (2025, 2026)]
+    assert [('name="on"' in page, "from January 1" in page) for page in pages] == [
+        (True, False),
+        (False, True),
+    ]
+
+
 def test_a_filed_report_is_kept_and_every_later_change_is_shown(town):
     director = client_of("director")
     swept(miles="10")

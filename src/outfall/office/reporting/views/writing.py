@@ -160,9 +160,11 @@ def file(request: Request, year: int) -> HttpResponse:
         "Outfall sends nothing to the state. It keeps the PDF and workbook as they are now, "
         "and shows any number that later changes."
     )
+    too_soon = known_year(year) >= municipality().today().year
     page = {
-        "title": f"Record that the {known_year(year)} report is filed",
+        "title": f"Record that the {year} report is filed",
         "intro": intro,
+        "too_soon": too_soon,
         "button": "Record the filing",
     }
     return _page(request, year, form, change, ("director",), **page)
