@@ -157,10 +157,21 @@ def test_an_inspection_made_offline_is_kept_once_though_it_is_sent_twice(
     inspector.go("/inspections/").sees("work with no signal")
 
     phone.set_offline(True)
-    inspector.go("/inspections/").click("Inspect Hill").sees("to within 8 m")
+    inspector.go("/cases/").sees("This page needs a signal").click("Go to the sites")
+    inspector.click("Inspect Hill").sees("to within 8 m")
+    (broken := picture.with_name("broken.jpg")).write_bytes(b"not a photo")
+    inspector.fill({"Photos": broken, "Day of the inspection": "2027-10-15"})
     mark(inspector, "tracking pad", "Needs work", "Mud on the street.")
     save_visit(inspector, {"Photos": picture}, r"/inspections/$").sees("Hill: saved on this phone")
     inspector.go("/inspections/").sees("Hill: saved on this phone")
+
+    phone.set_offline(False)
+    inspector.sees("broken.jpg is not a JPEG").sees("is in the future")
+    phone.set_offline(True)
+    inspector.click("Open it to correct it").sees("in the future", "#field-on").click("Remove broken.jpg")
+    (second := picture.with_name("ditch.jpg")).write_bytes(picture.read_bytes())
+    save_visit(inspector, {"Photos": second, "Day of the inspection": "2026-10-15"}, r"/inspections/$")
+    inspector.sees("Hill: saved on this phone")
     assert Inspection.objects.count() == 0
 
     answers, real = [], field.JsonResponse
@@ -176,12 +187,12 @@ def test_an_inspection_made_offline_is_kept_once_though_it_is_sent_twice(
     assert Inspection.objects.count() == 1
     page.reload()
     until(lambda: page.wait_for_timeout(20) or len(answers) >= 2)
-    expect(page.locator("#queue")).to_be_empty()
+    expect(page.locator("#queue")).to_have_text("Hill: sent. Open the report")
 
     report, file = Inspection.objects.get(), file_of("Hill")
     assert set(answers) == {f"/inspections/{report.pk}/"}
     assert (report.on, report.latitude, report.accuracy_m) == (date(2026, 10, 15), 43.5, 8)
-    assert [path_of(kept.file).read_bytes() for kept in report.photos.all()] == [picture.read_bytes()]
+    assert [path_of(kept.file).read_bytes() for kept in report.photos.all()] == [picture.read_bytes()] * 2
     assert len(file.live("village_inspected")) == 1
     assert [found.due for found in file.standing.deficiencies] == [date(2026, 10, 22)]
 

@@ -1,6 +1,7 @@
 """Visits, the site's log and the rain record."""
 
 import json
+import re
 import threading
 from datetime import date
 from decimal import Decimal
@@ -13,10 +14,12 @@ from outfall.core.errors import InputError
 from outfall.core.text import MEGABYTE
 from outfall.office.demo.sites import photo
 from outfall.office.inspections import acis, rain, visits
-from outfall.office.inspections.models import Inspection, RainReading, rain_feed
+from outfall.office.inspections.models import Inspection, RainReading, inspections_on_record, rain_feed
 from outfall.office.inspections.site_log import LOG_LINK
+from outfall.office.permits.actions import ACTIONS
+from outfall.office.permits.models import Entry
 from outfall.office.records import links
-from tests.office.people import client_of, do, file_of, person, send
+from tests.office.people import client_of, do, file_of, pdf_text, person, send
 from tests.office.sites import PRAIRIE, mail, open_office, site
 
 KEY = "0123456789abcdef"
@@ -53,7 +56,9 @@ def gauge(day, inches):
 
 def test_a_report_that_its_case_can_no_longer_take_is_kept_and_put_before_the_director(hill):
     hill.do(1, "inspector", "stabilized", cover=70)
-    assert "kept" in queued(hill, result_0="deficient", note_0="A rill.").json()
+    assert "closed" in queued(hill, result_0="deficient", note_0="A rill.").json()["apart"]
+    url = f"/inspections/visit/{hill.case.pk}/"
+    assert [client_of("inspector").get(url + q).status_code for q in ("", f"?correcting={KEY}")] == [409, 200]
     report = Inspection.objects.get()
     assert (report.entry, report.answers[0]["note"], file_of("Hill").standing.status) == (
         None,
@@ -63,6 +68,85 @@ def test_a_report_that_its_case_can_no_longer_take_is_kept_and_put_before_the_di
     assert "its case could not take" in client_of("director").get("/").text
     send(client_of("director"), f"/inspections/{report.pk}/set-aside/", why="Seen to.")
     assert "its case could not take" not in client_of("director").get("/").text
+
+
+def test_an_unlikely_day_is_asked_about_and_a_report_that_is_kept_is_never_refused(hill, on):
+    hill.visit(1, result_1="deficient")
+    early = queued(hill, on="2026-10-12", check_1="deficiency_verified").json()
+    assert "before deficiency 1 was found" in early["wrong"]["on"]
+    on("2027-10-14")
+    assert "was 365 days ago" in queued(hill).json()["wrong"]["on"]
+    kept = queued(hill, long_ago="on").json()
+    assert (kept["apart"], queued(hill).json(), Inspection.objects.count()) == ("", kept, 2)
+
+
+def test_a_report_that_is_kept_apart_is_given_its_right_date_and_loses_nothing(hill, monkeypatch):
+    hill.visit(1, result_0="deficient", result_2="deficient")
+    with monkeypatch.context() as unchecked:
+        unchecked.setattr(visits.VisitForm, "_check_day", lambda *_: None)
+        queued(hill, on="2027-10-14", days=3, note_1="A rill.", check_1="deficiency_verified", photos=photo())
+    report, inspector = Inspection.objects.get(entry=None), client_of("inspector")
+    url = f"/inspections/{report.pk}/date/"
+    assert url in inspector.get(f"/inspections/{report.pk}/").text
+    page = inspector.get(url).text
+    offered = dict(re.findall(r'name="(on|days)" value="([^"]+)"', page))
+    offered |= re.findall(r'name="(check_\d)" value="(\w+)"[^>]* checked', page)
+    assert "in the future" in send(inspector, url, **offered).text
+    send(inspector, url, **offered | {"on": "2026-10-14"})
+    report = inspections_on_record().get(pk=report.pk)
+    assert (report.on, report.problem, report.photos.count()) == (date(2026, 10, 14), "", 1)
+    assert [(found.due.day, found.verified_on) for found in hill.file.standing.deficiencies] == [
+        (20, date(2026, 10, 14)),
+        (20, None),
+        (17, None),
+    ]
+    assert (len(mail("applicant", "by October 17, 2026.\n- A rill.")), inspector.get(url).status_code) == (
+        1,
+        404,
+    )
+
+
+def test_a_notice_says_what_is_wrong_and_what_to_do_by_one_day(hill, on):
+    hill.visit(
+        0,
+        result_1="deficient",
+        item_0="The gate is shut",
+        result_0="deficient",
+        item_1="Storm inlets are protected",
+    )
+    Entry.objects.filter(note="Storm inlets are not protected.").update(
+        note="Not so: Storm inlets are protected"
+    )
+    on("2026-10-22")
+    hill.do(0, "inspector", "find-violation", ground=hill.file.standing.possible_grounds[0], note="Mud")
+
+    def drafted(slug):
+        return ACTIONS[slug](hill.file, person("director")).drafted()
+
+    late = "This was found on October 14, 2026, and the time allowed to correct it has run out."
+    assert drafted("violation").splitlines()[1:] == [
+        f"This requirement is not met: \u201cThe gate is shut.\u201d {late} Correct it.",
+        f"Storm inlets are not protected. {late} Protect the storm inlets.",
+    ]
+    assert drafted("intent").splitlines()[1] == "Protect the storm inlets."
+    hill.do(0, "inspector", "violation", reasons=drafted("violation"), comply_by="2026-10-30")
+    notice = pdf_text(hill.case.documents.get(kind="violation_notice"))
+    assert "You must correct all of this by October 30, 2026." in notice
+    assert ("2026-10" in notice, "October 21" in notice) == (False, False)
+
+
+def test_the_list_says_each_thing_once_and_the_form_has_the_last_report(hill, on):
+    hill.visit(0, result_0="deficient", result_1="deficient", other="A drum leaks.", notes="Gate code 12.")
+    on("2026-10-22")
+    inspector = client_of("inspector")
+    listed = inspector.get("/inspections/").text
+    assert (listed.count("correct a deficiency"), "deficiency (3 of them), <span" in listed) == (1, True)
+    last = (
+        inspector.get(f"/inspections/visit/{hill.case.pk}/")
+        .text.partition('id="last"')[2]
+        .partition("<form")[0]
+    )
+    assert ("Gate code 12." in last, "A drum leaks." in last) == (True, True)
 
 
 def test_a_report_keeps_the_checklist_that_it_was_made_with(hill):
@@ -79,6 +163,9 @@ def test_a_report_keeps_the_checklist_that_it_was_made_with(hill):
     [
         ({"role": "reviewer"}, 403, "Someone else made"),
         ({"rest_ok": ""}, 400, "Choose a result"),
+        ({"on": "2026-10-15"}, 400, "October 15, 2026 is in the future"),
+        ({"on": "2025-10-14", "long_ago": "on"}, 400, "before this case began"),
+        ({"photos": [SimpleUploadedFile(name, b"x") for name in ("a.jpg", "b.jpg")]}, 400, "b.jpg is not"),
         ({"latitude": "nan"}, 400, "Latitude"),
         ({"photos": SimpleUploadedFile("a.jpg", b"not a photo")}, 400, "a.jpg is not a JPEG"),
     ],
@@ -105,7 +192,7 @@ def test_an_item_that_is_still_wrong_is_neither_passed_with_the_rest_nor_found_t
     hill.visit(1, result_1="deficient", other="A drum is leaking.").visit(0, check_1="deficiency_not_fixed")
     assert Inspection.objects.latest("pk").answers[1]["note"] == "Deficiency 1 is still open."
     assert [entry.note for entry in hill.file.live("deficiency")] == [
-        "Not so: Silt fence and other perimeter controls are sound",
+        "Silt fence or other perimeter controls are not sound.",
         "A drum is leaking.",
     ]
 

@@ -13,7 +13,7 @@ PAGES = table(
         EVERYONE: "inspection photo",
         STAFF: "inspections inspections-made enforcement problem problem-photo whole-record guarantees "
         "practices practice facilities",
-        "director reviewer inspector": "visit visitor",
+        "director reviewer inspector": "visit visitor redate-inspection",
         f"inspector {COUNTER}": "gauge import-rain new-practice edit-practice",
         COUNTER: "import-practices",
         "director inspector": "edit-checklist",
@@ -37,13 +37,13 @@ def parts():
         "passed": True,
         "problem": "It was closed.",
     }
+    apart = Inspection.objects.get_or_create(key="stray", defaults=stray)[0]
     return {
         "case_id": site.pk,
         "visit:case_id": pond.upkeep_id,
         "inspection_id": photo.inspection_id,
-        "set-inspection-aside:inspection_id": Inspection.objects.get_or_create(key="stray", defaults=stray)[
-            0
-        ].pk,
+        "set-inspection-aside:inspection_id": apart.pk,
+        "redate-inspection:inspection_id": apart.pk,
         "photo_id": photo.pk,
         "edit-checklist:name": "site",
         "fund:name": "in_lieu",

@@ -3,8 +3,10 @@
 from outfall.casework.forfeiture import Range, forfeiture
 from outfall.casework.matters import GROUNDS, Violation
 from outfall.documents import pdf
-from outfall.office.inspections.deficiencies import still_open
+from outfall.office.inspections.checklists import remedy_for
+from outfall.office.inspections.deficiencies import for_a_letter, sentence, still_open
 from outfall.office.permits.case_file import CaseFile
+from outfall.office.permits.letters import long_date
 
 
 def violations(file: CaseFile) -> list[tuple[Violation, str]]:
@@ -20,23 +22,38 @@ def violations(file: CaseFile) -> list[tuple[Violation, str]]:
 
 def going_on(file: CaseFile) -> list[str]:
     return [
-        f"Since {found.first_day}: {' '.join(text.split())}"
+        f"Since {long_date(found.first_day)}: {sentence(text)}"
         for found, text in violations(file)
         if found.is_open
     ]
 
 
-def what_is_wrong(file: CaseFile) -> list[str]:
-    """For drafting a letter: the violations, or if there is none, what might become one."""
+def _grounds(file: CaseFile) -> list[str]:
+    """The violations, or if there is none, what might become one."""
     missed = [
-        f"Not done by {duty.due}: {duty.title.lower()}."
+        f"Not done by {long_date(duty.due)}: {duty.title.lower()}."
         for duty in file.standing.duties
-        if duty.owed_by == "applicant" and duty.state == "missed" and duty.id != "repair"
+        if duty.due and duty.owed_by == "applicant" and duty.state == "missed" and duty.id != "repair"
     ]
-    defects = [
-        f"{' '.join(text.split())} (to be corrected by {found.due})" for found, text in still_open(file)
+    return going_on(file) or missed[-10:]
+
+
+def what_is_wrong(file: CaseFile, with_remedies: bool = False) -> list[str]:
+    """For drafting a letter."""
+    defects = []
+    for found, text in still_open(file):
+        remedy = (remedy_for(text) or "Correct it.") * (with_remedies and not found.fixed_on)
+        defects.append(f"{for_a_letter(found, text, file.today)} {remedy}".strip())
+    return [*_grounds(file), *defects]
+
+
+def work_needed(file: CaseFile) -> list[str]:
+    """For drafting a notice that the municipality will do it."""
+    work = [
+        remedy_for(text) or f"Correct what was found on {long_date(found.found_on)}: {sentence(text)}"
+        for found, text in still_open(file)
     ]
-    return [*(going_on(file) or missed[-10:]), *defects]
+    return work or [f"Put this right. {text}" for text in _grounds(file)]
 
 
 def lawful_range(file: CaseFile) -> Range | None:
@@ -47,7 +64,7 @@ def range_table(lawful: Range) -> list[pdf.Block]:
     rows = [
         [
             GROUNDS[c.violation.ground],
-            f"{c.violation.first_day} to {c.through}",
+            f"{long_date(c.violation.first_day)} to {long_date(c.through)}",
             str(c.offenses),
             f"${c.least:,}",
             f"${c.most:,}",

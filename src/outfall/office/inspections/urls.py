@@ -10,6 +10,7 @@ urlpatterns = [
     path("inspections/made/", reports.made, name="inspections-made"),
     path("inspections/<int:inspection_id>/", reports.inspection, name="inspection"),
     path("inspections/<int:inspection_id>/set-aside/", reports.set_aside, name="set-inspection-aside"),
+    path("inspections/<int:inspection_id>/date/", reports.redate, name="redate-inspection"),
     path("inspections/photos/<int:photo_id>/", reports.photo, name="photo"),
     path("inspections/checklists/<slug:name>/", reports.edit_checklist, name="edit-checklist"),
     path("inspections/rain/", rain.record_of_rain, name="gauge"),

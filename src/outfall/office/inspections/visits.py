@@ -1,6 +1,6 @@
 """Keeps an inspection, exactly once, with its entries on the case."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from django.db import transaction
@@ -8,8 +8,15 @@ from django.db.models import Sum
 
 from outfall.core.errors import InputError
 from outfall.core.text import MEGABYTE
+from outfall.office.inspections.deficiencies import in_words, still_open
 from outfall.office.inspections.models import Inspection, Photo
-from outfall.office.inspections.visit_form import DAYS_TO_CORRECT, VisitForm
+from outfall.office.inspections.visit_form import (
+    DAYS_TO_CORRECT,
+    STILL_OPEN,
+    VisitForm,
+    checks_in,
+    fault_in_day,
+)
 from outfall.office.people.models import User
 from outfall.office.permits import letters
 from outfall.office.permits.case_file import CaseFile
@@ -39,12 +46,22 @@ def may_be_visited(file: CaseFile) -> bool:
     return not file.standing.refusal("village_inspected")
 
 
-def _words(answer: dict[str, Any]) -> str:
-    return str(answer["note"] or "Not so: " * ("unlisted" not in answer) + answer["item"])
+def _found(report: Inspection) -> list[dict[str, Any]]:
+    """What it found that was not known before."""
+    return [
+        answer
+        for answer in report.answers
+        if answer["result"] == "deficient" and answer["note"] != STILL_OPEN.format(answer.get("deficiency"))
+    ]
 
 
-def _entries(form: VisitForm, report: Inspection, found: list[dict[str, Any]]) -> list[Entry]:
-    given = form.cleaned_data
+def _due(report: Inspection) -> date:
+    return report.on + timedelta(report.days_to_correct or 0)
+
+
+def _enter(by: User | None, file: CaseFile, report: Inspection) -> None:
+    """Puts it on its case's timeline, or raises InputError and changes nothing."""
+    found = _found(report)
     about = [
         report.inspector,
         report.phase,
@@ -52,36 +69,43 @@ def _entries(form: VisitForm, report: Inspection, found: list[dict[str, Any]]) -
         report.notes,
     ]
     entries = [
-        Entry(kind=_EVENTS[form.kind], note=". ".join(part.rstrip(".") for part in about if part) + ".")
+        Entry(kind=_EVENTS[report.kind], note=". ".join(part.rstrip(".") for part in about if part) + ".")
     ]
-    for old, _ in form.open:
-        if kind := given[f"check_{old.number}"]:
-            entries.append(Entry(kind=kind, value=str(old.number), note=f"Deficiency {old.number}."))
+    for check in report.checks:
+        number = check["number"]
+        entries.append(Entry(kind=check["result"], value=str(number), note=f"Deficiency {number}."))
     # Anyone at a site may hold its log's link, so what is logged there binds no one.
-    if form.kind != "permittee":
-        due = report.on + timedelta(given.get("days", DAYS_TO_CORRECT[form.list]))
-        for number, answer in enumerate(found, start=form.file.next_number("deficiency")):
-            answer["deficiency"] = number
-            entries.append(Entry(kind="deficiency", value=f"{number} {due}", note=_words(answer)))
+    binding = [] if report.kind == "permittee" else list(enumerate(found, file.next_number("deficiency")))
+    for number, answer in binding:
+        entries.append(Entry(kind="deficiency", value=f"{number} {_due(report)}", note=in_words(answer)))
     for entry in entries:
         entry.date = report.on
-    return entries
+    with transaction.atomic():
+        file.enter(by, *entries)
+    for number, answer in binding:
+        answer["deficiency"] = number
+    report.entry, report.more_entries, report.problem = entries[0], len(entries) - 1, ""
 
 
-def _tell(form: VisitForm, report: Inspection, found: list[dict[str, Any]]) -> None:
-    case, listed = report.case, "".join(f"\n- {_words(answer)}" for answer in found)
+def _passes(file: CaseFile, report: Inspection) -> bool:
+    verified = {check["number"] for check in report.checks if check["result"] == "deficiency_verified"}
+    unfixed = report.kind == "village" and any(old.number not in verified for old, _ in still_open(file))
+    return not (unfixed or _found(report))
+
+
+def _tell(file: CaseFile, report: Inspection) -> None:
+    case, listed = report.case, "".join(f"\n- {in_words(answer)}" for answer in _found(report))
     if report.problem:
         letters.tell(
             case, letters.inspectors(), f"An inspection could not be entered on its case. {report.problem}"
         )
-    elif form.kind == "village" and found and form.list == "site":
-        by = letters.long_date(report.on + timedelta(form.cleaned_data["days"]))
+    elif report.kind == "village" and listed and not file.is_upkeep:
         letters.tell(
             case,
             letters.applicants_of(case),
-            f"Our inspection found work to be done. Correct it by {by}.{listed}",
+            f"Our inspection found work to be done. Correct it by {letters.long_date(_due(report))}.{listed}",
         )
-    elif form.kind != "village" and found:
+    elif report.kind != "village" and listed:
         letters.tell(
             case, letters.inspectors(), f"{report.get_kind_display()} found work to be done. {listed}"
         )
@@ -95,8 +119,6 @@ def keep(by: User | None, form: VisitForm, whatever_happens: bool = False) -> In
             return earlier
         if by is None and given["photos"]:
             _require_room(file.case, given["photos"])
-        unfixed = any(given[f"check_{old.number}"] != "deficiency_verified" for old, _ in form.open)
-        found = [a for a in given["answers"] if a["result"] == "deficient" and "deficiency" not in a]
         placed = given["latitude"] is not None and given["longitude"] is not None
         report = Inspection(
             key=given["key"],
@@ -107,14 +129,13 @@ def keep(by: User | None, form: VisitForm, whatever_happens: bool = False) -> In
             phase=given.get("phase", ""),
             notes=given["notes"],
             answers=given["answers"],
-            passed=not (found or unfixed),
+            checks=checks_in(file, given),
+            days_to_correct=given.get("days", DAYS_TO_CORRECT[form.list]),
             **{name: given[name] for name in ("latitude", "longitude", "accuracy_m") if placed},
         )
-        entries = _entries(form, report, found)
+        report.passed = _passes(file, report)
         try:
-            with transaction.atomic():
-                file.enter(by, *entries)
-            report.entry, report.more_entries = entries[0], len(entries) - 1
+            _enter(by, file, report)
         except InputError as error:
             if not whatever_happens:
                 raise
@@ -123,5 +144,17 @@ def keep(by: User | None, form: VisitForm, whatever_happens: bool = False) -> In
         for upload in given["photos"]:
             stored = files.store(by, upload.name, files.content_of(upload))
             record(by, "Kept a photo", Photo(inspection=report, file=stored))
-        _tell(form, report, found)
+        _tell(file, report)
     return report
+
+
+def redate(by: User, file: CaseFile, report: Inspection, given: dict[str, Any]) -> None:
+    """Enters one that was kept apart, on its right day."""
+    if fault := fault_in_day(file, given["on"], given):
+        raise refusal(fault)
+    was, report.on, report.days_to_correct = report.on, given["on"], given["days"]
+    report.checks = checks_in(file, given)
+    report.passed = _passes(file, report)
+    _enter(by, file, report)
+    record(by, f"Entered an inspection that was dated {was}", report)
+    _tell(file, report)

@@ -32,15 +32,46 @@ const hold = (report) => stored("readwrite", (reports) => reports.put(report));
 const forget = (report) => stored("readwrite", (reports) => reports.delete(report.key));
 let signedOut = false;
 
+const sent = []; // since this page was opened
+const photosOf = (report) => report.fields.map(([, value]) => value).filter((value) => value instanceof File);
+const button = (words, onclick) => element("button", { type: "button", className: "link", onclick }, words);
+
+async function discard(report) {
+  const { length } = photosOf(report);
+  const photos = length ? `, with its ${length} photo${length > 1 ? "s" : ""}` : "";
+  if (!confirm(`Discard the report on ${report.title}${photos}? The office has no copy.`)) return;
+  await forget(report);
+  if (form?.elements.key.value === report.key) location.assign(day);
+  else await show();
+}
+
+function noteOn(report) {
+  const note = (tone, words, ...choices) =>
+    element(
+      "div",
+      { className: `alert ${tone}` },
+      `${report.title}: ${words} `,
+      ...(choices.length ? [element("div", { className: "buttons" }, ...choices)] : []),
+    );
+  if (report.apart) {
+    const open = element("a", { href: report.kept }, "Open the report");
+    const words = `kept by the office, but not on its case's timeline. ${report.apart}`;
+    return note("bad", words, open, button("Dismiss this", () => forget(report).then(show)));
+  }
+  if (report.kept) return note("good", "sent.", element("a", { href: report.kept }, "Open the report"));
+  if (!report.errors) return note("open", "saved on this phone, and waiting to be sent.");
+  const open =
+    form?.elements.key.value === report.key
+      ? "Correct it below, and save it again."
+      : element("a", { href: `${report.url}?correcting=${report.key}` }, "Open it to correct it");
+  return note("bad", `not accepted. ${report.errors.join(" ")}`, open, button("Discard it", () => discard(report)));
+}
+
 async function show() {
-  const all = await waiting();
+  const held = await waiting();
+  const notes = [...held.filter((report) => report.user === user), ...sent].map(noteOn);
+  const all = held.filter((report) => !report.apart);
   const own = all.filter((report) => report.user === user);
-  const notes = own.map((report) => {
-    const open = element("a", { href: `${report.url}#${report.key}` }, "Open it to correct it");
-    return report.errors
-      ? element("p", { className: "alert bad" }, `${report.title}: not accepted. ${report.errors.join(" ")} `, open)
-      : element("p", { className: "alert open" }, `${report.title}: saved on this phone, and waiting to be sent.`);
-  });
   if (own.length && signedOut) {
     const link = element("a", { href: `${signIn}?next=${day}` }, "Sign in again");
     notes.push(element("p", { className: "alert open" }, link, " to send what is waiting."));
@@ -48,11 +79,13 @@ async function show() {
   if (all.length > own.length) {
     notes.push(element("p", { className: "alert info" }, "Someone else's reports wait here until they sign in."));
   }
-  panel.replaceChildren(...notes);
+  // It is read aloud when it changes, and may hold the focus.
+  const fresh = element("div", {}, ...notes);
+  if (fresh.innerHTML !== panel.innerHTML) panel.replaceChildren(...notes);
 }
 
 // Gives the address of the kept report, or nothing if it must go on waiting.
-async function send(report) {
+async function send(report, unwatched) {
   try {
     const asked = await fetch(who, { redirect: "manual", signal: AbortSignal.timeout(PATIENCE_MS) });
     const now = asked.ok ? await asked.json() : {};
@@ -62,10 +95,13 @@ async function send(report) {
     for (const [name, value] of [...report.fields, ["by", report.user]]) body.append(name, value);
     const headers = { Accept: "application/json", "X-CSRFToken": now.token };
     const answer = await fetch(report.url, { method: "POST", body, headers, redirect: "manual" });
-    if (answer.status === 413) await hold({ ...report, errors: ["Its photos are too large."] });
-    const { kept, errors } = await answer.json();
-    if (kept) await forget(report);
-    else if (errors) await hold({ ...report, errors });
+    if (answer.status === 413) await hold({ ...report, errors: ["Its photos are too large. Remove some."] });
+    const { kept, apart, errors, wrong } = await answer.json();
+    // Word of one that is kept apart stays until it is dismissed.
+    if (apart && unwatched) await hold({ ...report, fields: [], kept, apart });
+    else if (kept) await forget(report);
+    else if (errors) await hold({ ...report, errors, wrong });
+    if (kept && !apart && unwatched) sent.push({ title: report.title, kept });
     return kept;
   } catch {
     return null;
@@ -73,8 +109,8 @@ async function send(report) {
 }
 
 async function sendEach() {
-  const own = (await waiting()).filter((report) => report.user === user && !report.errors);
-  for (const report of own.sort((one, other) => one.at - other.at)) await send(report);
+  const own = (await waiting()).filter((report) => report.user === user && !report.errors && !report.apart);
+  for (const report of own.sort((one, other) => one.at - other.at)) await send(report, true);
   await show();
 }
 
@@ -121,26 +157,75 @@ function locate() {
   );
 }
 
+// A file field forgets what it held when more is chosen, and a photo from its camera may be nowhere else.
+const photos = [];
+const photoList = element("ul", { className: "bare chosen" });
+
+function attachPhotos() {
+  const attached = new DataTransfer();
+  for (const { file, leftOut } of photos) if (!leftOut) attached.items.add(file);
+  form.elements.photos.files = attached.files;
+}
+
+function addPhotos(files) {
+  const mark = (file) => `${file.name} ${file.size} ${file.lastModified}`;
+  for (const file of files) {
+    const known = photos.find((photo) => mark(photo.file) === mark(file));
+    if (known?.leftOut) known.toggle.click();
+    if (known) continue;
+    const address = URL.createObjectURL(file);
+    const about = element("div", {}, element("a", { href: address, download: file.name }, file.name));
+    const onerror = () => about.append(element("p", { className: "error" }, "This cannot be read as a photo."));
+    const row = element("li", {}, element("img", { src: address, alt: "", onerror }), about);
+    const photo = { file, leftOut: false };
+    const label = (words) => [words, element("span", { className: "hidden" }, ` ${file.name}`)];
+    photo.toggle = button("", () => {
+      photo.leftOut = row.classList.toggle("left-out");
+      photo.toggle.replaceChildren(...label(photo.leftOut ? "Put back" : "Remove"));
+      attachPhotos();
+    });
+    photo.toggle.append(...label("Remove"));
+    row.append(photo.toggle);
+    photoList.append(row);
+    photos.push(photo);
+  }
+  attachPhotos();
+}
+
+function markWrong({ wrong = {} }) {
+  for (const old of form.querySelectorAll(".field > .error")) old.remove();
+  for (const field of form.querySelectorAll(".field")) {
+    const words = wrong[field.id.replace("field-", "")];
+    field.classList.toggle("wrong", Boolean(words));
+    if (words) field.firstElementChild.after(element("p", { className: "error" }, words));
+  }
+}
+
+function askIfLongAgo() {
+  const question = document.getElementById("long-ago");
+  if (!question) return; // a form that was kept long ago
+  question.hidden = !((Date.now() - form.elements.on.valueAsNumber) / 86_400_000 > Number(question.dataset.days));
+}
+
 function refill(report) {
   for (const [name, value] of report.fields.filter(([, value]) => typeof value === "string")) {
     const field = form.elements[name];
     if (field?.type === "checkbox") field.checked = true;
     else if (field) field.value = value;
   }
-  const photos = new DataTransfer();
-  for (const [, value] of report.fields) if (value instanceof File) photos.items.add(value);
-  form.elements.photos.files = photos.files;
+  addPhotos(photosOf(report));
+  markWrong(report);
 }
 
 async function save(event) {
   event.preventDefault();
   for (const result of form.querySelectorAll("[name^=result_]")) result.required = !form.elements.rest_ok.checked;
   if (!form.reportValidity()) return;
-  const button = form.querySelector(":scope > button");
+  const saving = form.querySelector(":scope > button");
   const fields = [...new FormData(form)].filter(([name, value]) => name !== "csrfmiddlewaretoken" && value.name !== "");
   const { value: key } = form.elements.key;
   const report = { key, user, fields, url: location.pathname, title: form.dataset.title, at: Date.now() };
-  button.disabled = true;
+  saving.disabled = true;
   try {
     await hold(report);
   } catch {
@@ -148,9 +233,11 @@ async function save(event) {
   }
   const late = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
   const kept = await Promise.race([send(report), late]);
-  const refused = (await waiting()).some((other) => other.key === key && other.errors);
+  const refused = (await waiting()).find((other) => other.key === key && other.errors);
   if (!refused) return location.assign(kept || day);
-  button.disabled = false;
+  saving.disabled = false;
+  history.replaceState(null, "", `?correcting=${key}`); // so that a reload brings it back
+  markWrong(refused);
   await show();
   panel.scrollIntoView();
 }
@@ -164,9 +251,16 @@ async function startForm() {
     form.elements.on.value = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
   }
   addEventListener("pageshow", (event) => event.persisted && location.reload());
-  const earlier = location.hash && (await waiting()).find((report) => `#${report.key}` === location.hash);
+  form.elements.photos.after(photoList);
+  form.elements.photos.addEventListener("change", () => addPhotos([...form.elements.photos.files]));
+  form.elements.on.addEventListener("change", askIfLongAgo);
+  addPhotos([...form.elements.photos.files]);
+  const key = new URLSearchParams(location.search).get("correcting");
+  const earlier = key && (await waiting()).find((report) => report.key === key && report.errors);
   if (earlier) refill(earlier);
   else locate();
+  askIfLongAgo();
+  if (earlier) await show();
 }
 
 if (form) startForm();

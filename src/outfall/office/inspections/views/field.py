@@ -11,7 +11,10 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from outfall.office.inspections import visits
-from outfall.office.inspections.visit_form import VisitForm
+from outfall.office.inspections.deficiencies import in_words
+from outfall.office.inspections.models import Inspection, inspections_on_record
+from outfall.office.inspections.stops import reasons
+from outfall.office.inspections.visit_form import LONG_AGO_DAYS, VisitForm
 from outfall.office.municipality.models import municipality
 from outfall.office.municipality.steps import needs_pack
 from outfall.office.people.models import STAFF
@@ -53,7 +56,7 @@ def day(request: Request) -> HttpResponse:
     for duty in summaries.pending().filter(wanted, summary__in=list(duties)):
         duties[duty.summary_id].append(duty)
     places = [
-        Place(own[0].case, "bad" if any(duty.state == "missed" for duty in own) else "info", own)
+        Place(own[0].case, "bad" if any(duty.state == "missed" for duty in own) else "info", reasons(own))
         for own in duties.values()
         if own
     ]
@@ -66,11 +69,15 @@ def _from_the_queue(request: Request, form: VisitForm) -> HttpResponse:
         return JsonResponse(
             {"errors": ["Someone else made this report. They must sign in to send it."]}, status=403
         )
-    if not form.is_valid():
+    # One whose answer was lost is already kept, even if it would not pass today.
+    valid = form.is_valid()
+    report = Inspection.objects.filter(key=form.cleaned_data.get("key", "")).first()
+    if not (report or valid):
         errors = [f"{field.label or field.name}: {error}" for field in form for error in field.errors]
-        return JsonResponse({"errors": errors}, status=400)
-    report = visits.keep(request.user, form, whatever_happens=True)
-    return JsonResponse({"kept": reverse("inspection", args=[report.pk])})
+        wrong = {field.name: " ".join(map(str, field.errors)) for field in form if field.errors}
+        return JsonResponse({"errors": errors, "wrong": wrong}, status=400)
+    report = report or visits.keep(request.user, form, whatever_happens=True)
+    return JsonResponse({"kept": reverse("inspection", args=[report.pk]), "apart": report.problem})
 
 
 @allow(*FIELD)
@@ -80,12 +87,14 @@ def visit(request: Request, case_id: int) -> HttpResponse:
     form = VisitForm(file, "village", **posted(request))
     if form.is_bound and request.headers.get("Accept") == "application/json":
         return _from_the_queue(request, form)
-    if not form.is_bound and not visits.may_be_visited(file):
+    # A refused report must open for correction even if its case has ended meanwhile.
+    if not form.is_bound and "correcting" not in request.GET and not visits.may_be_visited(file):
         return notice(request, "This case takes no inspection", "It has ended, or has not begun.", 409)
 
     def save() -> str:
         return reverse("inspection", args=[visits.keep(request.user, form).pk])
 
+    last = inspections_on_record().filter(case=file.case, kind="village").order_by("-on", "-pk").first()
     return form_page(
         request,
         form,
@@ -94,6 +103,9 @@ def visit(request: Request, case_id: int) -> HttpResponse:
         button="Save the inspection",
         template="inspections/visit.html",
         case=file.case,
+        last=last,
+        last_found=last and [in_words(a) for a in last.answers if a["result"] == "deficient"],
+        long_ago_days=LONG_AGO_DAYS,
     )
 
 

@@ -7,14 +7,16 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
-from outfall.office.inspections import checklists, photos
+from outfall.office.inspections import checklists, photos, visits
 from outfall.office.inspections.models import KINDS, RESULTS, Inspection, Photo
+from outfall.office.inspections.visit_form import DAYS_TO_CORRECT, check_fields, days_field
 from outfall.office.people.models import STAFF
-from outfall.office.permits.actions.base import DIRECTOR
+from outfall.office.permits.actions.base import DIRECTOR, FIELD
+from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Case, cases_for
 from outfall.office.records.audit import record
 from outfall.office.web.access import SIGNED_IN, Request, allow
-from outfall.office.web.forms import form_page, lines_of, long_text, posted, refusal
+from outfall.office.web.forms import day_field, form_page, lines_of, long_text, posted, refusal
 
 
 @allow(*STAFF)
@@ -69,6 +71,33 @@ def set_aside(request: Request, inspection_id: int) -> HttpResponse:
 
     intro = "It stays on file, and leaves the list of what is due."
     return form_page(request, form, save, title="Set this inspection aside", intro=intro)
+
+
+@allow(*FIELD)
+def redate(request: Request, inspection_id: int) -> HttpResponse:
+    report = get_object_or_404(Inspection, pk=inspection_id, entry=None, struck_out=False)
+    file, days = CaseFile.of(report.case), report.days_to_correct
+    checks = {f"check_{check['number']}": check["result"] for check in report.checks}
+    form = forms.Form(**posted(request), initial=checks)
+    usual = DAYS_TO_CORRECT["practice" if file.is_upkeep else "site"]
+    form.fields = {
+        "on": day_field("Day of the inspection", initial=report.on),
+        "days": days_field(usual if days is None else days),
+        **check_fields(file),
+    }
+
+    def save() -> str:
+        visits.redate(request.user, file, report, form.cleaned_data)
+        return reverse("inspection", args=[report.pk])
+
+    return form_page(
+        request,
+        form,
+        save,
+        title="Give this inspection its right date",
+        intro="It then goes on the case's timeline with its findings and photos, and its deficiencies are tracked.",
+        button="Put it on the case",
+    )
 
 
 @allow(*DIRECTOR, "inspector")

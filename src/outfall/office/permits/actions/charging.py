@@ -10,7 +10,7 @@ from outfall.core.plain import plain
 from outfall.documents import pdf
 from outfall.office.enforcement import bills
 from outfall.office.enforcement.models import ROLL_KINDS, Cost, CostPayment
-from outfall.office.enforcement.violations import what_is_wrong
+from outfall.office.enforcement.violations import work_needed
 from outfall.office.permits import letters
 from outfall.office.permits.actions.base import CASHIERS, DIRECTOR, Letter, Reasoned, one_of, refused
 from outfall.office.permits.actions.enforcing import Enforcing
@@ -41,7 +41,7 @@ class GiveNoticeOfIntent(Enforcing, Reasoned):
         )
 
     def drafted(self) -> str:
-        return "\n".join(what_is_wrong(self.file))
+        return "\n".join(work_needed(self.file))
 
 
 class RecordWork(GiveNoticeOfIntent):

@@ -105,7 +105,7 @@ class WarnVerbally(Enforcing, Note):
 
 class _Step(Enforcing, Reasoned):
     def drafted(self) -> str:
-        return "\n".join(what_is_wrong(self.file))
+        return "\n".join(what_is_wrong(self.file, self.event in ("warning", "violation_notice", "stop_work")))
 
 
 class Warn(_Step):
@@ -135,7 +135,7 @@ class NoticeViolation(_Step):
             raise refusal("The day to comply by is before the notice.")
         return [
             *super().sections(),
-            *([pdf.paragraph(f"Comply by {letters.long_date(due)}.")] if due else ()),
+            *([pdf.paragraph(f"You must correct all of this by {letters.long_date(due)}.")] if due else ()),
         ]
 
     def keeps(self) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import ClassVar
 from django import forms
 
 from outfall.office.inspections import site_log
-from outfall.office.inspections.deficiencies import still_open
+from outfall.office.inspections.deficiencies import as_a_choice, still_open
 from outfall.office.permits import letters
 from outfall.office.permits.actions.base import DIRECTOR, FIELD, ON_SITE, Action, one_of
 from outfall.office.permits.case_file import CaseFile
@@ -20,7 +20,7 @@ class _OnADeficiency(Action):
     @classmethod
     def choices(cls, file: CaseFile) -> list[tuple[int, str]]:
         return [
-            (found.number, f"{found.number}. {text} (due {found.due})")
+            (found.number, as_a_choice(found, text))
             for found, text in still_open(file)
             if not (cls.unfixed_only and found.fixed_on)
         ]

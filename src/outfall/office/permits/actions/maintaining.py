@@ -8,7 +8,7 @@ from django import forms
 from outfall.casework.maintenance import LONGEST_INTERVAL_MONTHS
 from outfall.documents import pdf
 from outfall.formats.practice_inventory import TYPES
-from outfall.office.inspections.deficiencies import still_open
+from outfall.office.inspections.deficiencies import sentence, still_open
 from outfall.office.inspections.models import RESULTS, Inspection
 from outfall.office.permits import letters
 from outfall.office.permits.actions.base import COUNTER, DIRECTOR, FIELD, Action, Letter, Note
@@ -159,13 +159,13 @@ class ServeResults(_Upkeep, Letter):
             self.enter(
                 "deficiency_extended",
                 f"{found.number} {due}",
-                f"Deficiency {found.number} is now due by {due}.",
+                f"Deficiency {found.number} is now due by {letters.long_date(due)}.",
             )
         visit = self.file.latest("village_inspected")
         report = Inspection.objects.filter(entry=visit).first() if visit else None
         rows = [[a["item"], RESULTS[a["result"]], a["note"]] for a in report.answers] if report else []
         corrections = [
-            (d.number, f"{text} Correct it by {letters.long_date(d.due)}.")
+            (d.number, f"{sentence(text)} Correct it by {letters.long_date(d.due)}.")
             for d, text in still_open(self.file)
         ]
         return [

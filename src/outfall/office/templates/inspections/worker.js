@@ -2,6 +2,8 @@
 const CACHE = "outfall-field";
 const PATIENCE_MS = 5000;
 const DAY = "{% url 'inspections' %}";
+const NO_SIGNAL = "{% filter escapejs %}{% include 'inspections/no_signal.html' %}{% endfilter %}";
+const noSignal = () => new Response(NO_SIGNAL, { status: 503, headers: { "Content-Type": "text/html; charset=utf-8" } });
 
 self.addEventListener("install", () => self.skipWaiting());
 self.addEventListener("activate", (event) => event.waitUntil(self.clients.claim()));
@@ -21,6 +23,7 @@ self.addEventListener("fetch", (event) => {
     event.waitUntil(caches.delete(CACHE));
   } else if (request.method === "GET" && request.cache !== "no-store") {
     const ours = path === DAY || path.startsWith(`${DAY}visit/`) || path.startsWith("{% get_static_prefix %}");
-    if (ours) event.respondWith(fromEither(request));
+    if (request.mode === "navigate") event.respondWith((ours ? fromEither(request) : fetch(request)).catch(noSignal));
+    else if (ours) event.respondWith(fromEither(request));
   }
 });
