@@ -32,7 +32,7 @@ def _grounds(file: CaseFile) -> list[str]:
     """The violations, or if there is none, what might become one."""
     missed = [
         f"Not done by {long_date(duty.due)}: {duty.title.lower()}."
-        for duty in file.standing.duties
+        for duty in sorted(file.standing.duties, key=lambda duty: duty.trigger_date)
         if duty.due and duty.owed_by == "applicant" and duty.state == "missed" and duty.id != "repair"
     ]
     return going_on(file) or missed[-10:]
