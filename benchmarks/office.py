@@ -2,180 +2,143 @@
 
 import argparse
 import http.client
-import json
+import os
 import platform
 import random
+import re
+import secrets
 import statistics
-import subprocess
 import sys
 import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from pathlib import Path
+from urllib.parse import urlencode
+
+from benchmarks.office_servers import CLIENTS, SIZE, served
 
 TARGET_MS, MOST_TIMES = 200, 2
-CLIENTS = 10
-SIZE = {"parcels": 100_000, "cases": 10_000, "inspections": 100_000}
+CHANGE_EVERY_S = 1
 
 
-def main_pages():
-    """The same records in both offices, and lists that grow with them."""
-    from outfall.office.inspections.models import Inspection
-    from outfall.office.permits.models import Case
-    from outfall.office.practices.models import Practice
-    from outfall.office.utility.models import Run
-
-    case, run = (
-        Case.objects.get(project__name="Hillside grading"),
-        Run.objects.filter(state="approved").latest("pk"),
-    )
-    return {
-        "What is due": "/",
-        "Cases": "/cases/",
-        "Cases, searched": "/cases/?q=birch",
-        "A case": f"/cases/{case.pk}/",
-        "Enforcement": "/cases/enforcement/",
-        "Sites to visit": "/inspections/",
-        "The inspection form": f"/inspections/visit/{case.pk}/",
-        "Inspections made": "/inspections/made/",
-        "An inspection": f"/inspections/{Inspection.objects.filter(case=case).earliest('pk').pk}/",
-        "Practices": "/practices/",
-        "A practice": f"/practices/{Practice.objects.get(name='Depot pond').pk}/",
-        "Parcels": "/parcels/",
-        "Parcels, searched": "/parcels/?q=birch",
-        "A parcel": f"/parcels/{case.project.parcel.pk}/",
-        "Billing": "/billing/",
-        "A run's bills": f"/billing/runs/{run.pk}/bills/",
-        "Public lookup": "/public/parcels/?q=215+birch",
-        "A public parcel": f"/public/parcels/{case.project.parcel.pk}/",
-    }
+def _connect(office, client):
+    port = office["ports"][client % len(office["ports"])]
+    return closing(http.client.HTTPConnection("127.0.0.1", port, timeout=120))
 
 
-def prepare(path, city):
-    """In a process of its own, since Django opens one office. It prints the pages and a session, then serves."""
-    from outfall.office import server
-    from outfall.office.folder import Folder
-
-    folder = Folder.at(path)
-    new = not folder.has_records
-    if new:
-        folder.create()
-    server.open_office(folder)
-    server.migrate(folder)
-
-    from django.conf import settings
-    from django.db import connection
-    from django.test import Client
-    from django.test.utils import CaptureQueriesContext
-
-    from benchmarks.office_city import grow
-    from outfall.office.demo.village import build_if_empty
-    from outfall.office.people.models import User
-
-    build_if_empty()
-    if city and new:
-        grow(**SIZE)
-    client, pages = Client(headers={"Host": "127.0.0.1"}), {}
-    client.force_login(User.objects.get(name="Demo director"), "django.contrib.auth.backends.ModelBackend")
-    for name, address in main_pages().items():
-        client.get(address)
-        with CaptureQueriesContext(connection) as queries:
-            client.get(address)
-        pages[name] = (address, len(queries))
-    cookie = settings.SESSION_COOKIE_NAME
-    listener = server.listen("127.0.0.1", 0)
-    about = {
-        "pages": pages,
-        "cookie": f"{cookie}={client.cookies[cookie].value}",
-        "port": listener.getsockname()[1],
-    }
-    print(json.dumps(about), flush=True)
-    server.serve(
-        listener, worker=False
-    )  # its first backup and reminders would fall on some pages and not others
-
-
-@contextmanager
-def served(path, city):
-    command = [sys.executable, "-m", "benchmarks.office", "--prepare", path, *["--city"] * city]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
-        try:
-            yield json.loads(process.stdout.readline())
-        finally:
-            process.kill()
-
-
-def browse(office, names, pause_s=0.0, seed=0):
-    """Each page's name, its milliseconds, and whether it came whole."""
-    draw, found = random.Random(seed), []
-    with closing(http.client.HTTPConnection("127.0.0.1", office["port"], timeout=120)) as connection:
+def browse(office, names, pause_s=0.0, client=0):
+    """Each page's milliseconds, and whether it came whole."""
+    draw, found = random.Random(client), []
+    with _connect(office, client) as connection:
         for name in names:
             time.sleep(pause_s and draw.expovariate(1 / pause_s))
             start = time.perf_counter()
-            connection.request("GET", office["pages"][name][0], headers={"Cookie": office["cookie"]})
+            connection.request("GET", office["pages"][name][0], headers={"Cookie": office["cookies"][client]})
             answer = connection.getresponse()
             whole = answer.read().rstrip().endswith(b"</html>") and answer.status == 200
-            found.append((name, 1000 * (time.perf_counter() - start), whole))
+            found.append((1000 * (time.perf_counter() - start), whole))
     return found
 
 
+def change(office):
+    """Logs an inspection through its form, and says whether it was saved."""
+    token = secrets.token_hex(16)
+    headers = {"Cookie": f"{office['cookies'][CLIENTS]}; csrftoken={token}"}
+    with _connect(office, CLIENTS) as connection:
+        connection.request("GET", office["form"], headers=headers)
+        version = re.search(rb'name="version" value="(\d+)', connection.getresponse().read())
+        form = {"csrfmiddlewaretoken": token, "version": version and version[1], "note": "Invented"}
+        headers["Content-Type"] = "application/x-www-form-urlencoded"
+        connection.request("POST", office["form"], urlencode(form), headers)
+        return connection.getresponse().status == 302
+
+
+def _keep_changing(office, done):
+    saved = []
+    while not done.wait(CHANGE_EVERY_S):
+        saved.append(change(office))
+    return saved
+
+
 def crowd(office, rounds, pause_s):
-    names = list(office["pages"]) * rounds
-    with ThreadPoolExecutor(CLIENTS) as pool:
-        visits = pool.map(
-            lambda n: browse(office, random.Random(n).sample(names, len(names)), pause_s, n), range(CLIENTS)
-        )
-        found = [row for visit in visits for row in visit]
-    return statistics.quantiles([ms for _, ms, _ in found], n=20)[-1], sum(not whole for *_, whole in found)
+    """The median, the 95th percentile and the errors, while someone else keeps making changes."""
+    names, done = list(office["pages"]) * rounds, threading.Event()
+    with ThreadPoolExecutor(CLIENTS + 1) as pool:
+        changes = pool.submit(_keep_changing, office, done)
+        try:
+            visits = pool.map(
+                lambda n: browse(office, random.Random(n).sample(names, len(names)), pause_s, n),
+                range(CLIENTS),
+            )
+            times, whole = zip(*(row for visit in visits for row in visit), strict=True)
+        finally:
+            done.set()
+    errors = [*whole, *changes.result()].count(False)
+    return statistics.median(times), statistics.quantiles(times, n=20)[-1], errors
 
 
-def compare(village, city):
-    print(f"{'One client: median ms, and queries':36}{'village':>12}{'city':>12}")
-    met, totals = True, [0.0, 0.0]
+def one_at_a_time(village, city):
+    print(
+        f"{'One client, just after a change: median ms, and queries':56}\n{'':30}{'village':>12}{'city':>12}"
+    )
+    met = True
     for name in village["pages"]:
         times = [[], []]
-        for turn in range(7):  # in turns, so that a busy machine slows both alike
+        for _ in range(7):  # in turns, so that a busy machine slows both alike
             for own, office in zip(times, (village, city), strict=True):
-                own += [ms for _, ms, _ in browse(office, [name])] * (turn > 1)
+                met &= change(office)
+                ((ms, whole),) = browse(office, [name])
+                met &= whole
+                own.append(ms)
         small, large = map(statistics.median, times)
         few, many = (office["pages"][name][1] for office in (village, city))
-        totals = [totals[0] + small, totals[1] + large]
-        met &= large <= MOST_TIMES * small
-        print(f"{name:36}{small:8.1f}{few:4}{large:8.1f}{many:4}{large / small:6.1f} times")
-    print(f"{'All of them':36}{totals[0]:8.1f}{'':4}{totals[1]:8.1f}{'':4}{totals[1] / totals[0]:6.1f} times")
-    for how, rounds, pause_s in (("a second between pages", 1, 1.0), ("no pause", 1, 0.0)):
-        (small, failed), (large, more) = (crowd(office, rounds, pause_s) for office in (village, city))
+        met &= large <= MOST_TIMES * small and many <= few
+        print(f"{name:30}{small:8.1f}{few:4}{large:8.1f}{many:4}{large / small:6.1f} times")
+    return met
+
+
+def all_at_once(village, city):
+    met = True
+    for how, rounds, pause_s in (("no pause", 5, 0.0), ("a second between pages", 2, 1.0)):
+        found = [crowd(office, rounds, pause_s) for office in (village, city)]
+        (_, small, failed), (_, large, more) = found
         met &= large < TARGET_MS and large <= MOST_TIMES * small and not failed + more
-        print(
-            f"{CLIENTS} clients, {how}: 95th percentile {small:.0f} ms and {large:.0f} ms, {failed + more} errors"
-        )
+        for name, (median, slow, errors) in zip(("village", "city"), found, strict=True):
+            print(
+                f"{CLIENTS} clients, {how}, {name}: median {median:.0f} ms, "
+                f"95th percentile {slow:.0f} ms, {errors} errors"
+            )
     return met
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keep", type=Path, help="a folder in which to keep both offices for the next run")
-    parser.add_argument("--prepare", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("--city", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument(
+        "--postgresql", metavar="URL", help="a server in which it may make and drop databases"
+    )
+    parser.add_argument("--processes", type=int, default=os.cpu_count(), help="web processes on PostgreSQL")
     options = parser.parse_args()
-    if options.prepare:
-        return prepare(options.prepare, options.city)
+    os.environ.pop("OUTFALL_DATABASE_URL", None)
     print(
-        f"{platform.processor() or platform.machine()}, Python {platform.python_version()}, the city: {SIZE}"
+        f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, the city: {SIZE}"
     )
     with ExitStack() as stack:
         home = options.keep or Path(
             stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
         )
         offices = [
-            stack.enter_context(served(str(home / name), name == "city")) for name in ("village", "city")
+            stack.enter_context(served(home / name, options.postgresql, options.processes))
+            for name in ("village", "city")
         ]
-        met = compare(*offices)
-    print(
-        f"Targets: under {TARGET_MS} ms, and at most {MOST_TIMES} times the village's.",
-        "Met." if met else "Not all met.",
-    )
+        for office in offices:
+            for client in range(CLIENTS):  # each process, and each of its threads, has served before
+                browse(office, office["pages"], client=client)
+        met = all_at_once(*offices) & one_at_a_time(*offices)
+    verdict = "Met." if met else "Not all met."
+    print(f"Targets: under {TARGET_MS} ms, and at most {MOST_TIMES} times the village's. {verdict}")
     return not met
 
 

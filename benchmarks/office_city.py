@@ -90,11 +90,14 @@ def _cases(count, each, parcels, inspector, today):
         "kind": "new",
         "land_use": "commercial",
         "disturbed_sqft": 20_000.0,
-        "added_impervious_sqft": 900.0,
     }
     projects = Project.objects.bulk_create(
         Project(
-            name=f"Site {n}", address=p.address, parcel_number=p.parcel_id, applicant=p.owner, facts=facts
+            name=f"Site {n}",
+            address=p.address,
+            parcel_number=p.parcel_id,
+            applicant=p.owner,
+            facts=facts | {"added_impervious_sqft": 0.0 if n % 11 else 900.0},
         )
         for n, p in enumerate(sites)
     )

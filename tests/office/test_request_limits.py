@@ -43,6 +43,8 @@ def ask(village, address):
             finally:
                 tracemalloc.stop()
         assert peak < 12 * MEGABYTE
+        assert answer.headers["X-Content-Type-Options"] == "nosniff"
+        assert "frame-ancestors 'none'" in answer.headers["Content-Security-Policy"]
         return answer.status, text
 
     bearer("applicant").get("/api/v1/me")  # so that loading the office's code is not counted

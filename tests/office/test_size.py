@@ -1,11 +1,9 @@
 """A page asks the database no more in a large office than in a small one. Its time is in benchmarks/."""
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
-from benchmarks.office import main_pages
 from benchmarks.office_city import grow
+from benchmarks.office_servers import main_pages, queries_of
 from outfall.office.parcels import search
 from outfall.office.parcels.models import Parcel
 from outfall.office.records.audit import record
@@ -13,14 +11,9 @@ from tests.office.people import client_of
 
 
 def queries():
-    client, counts = client_of("director"), {}
+    client = client_of("director")
     others = {address: address for address in ("/map/", "/cases/guarantees/", "/public/practices/")}
-    for name, address in (main_pages() | others).items():
-        client.get(address)
-        with CaptureQueriesContext(connection) as asked:
-            assert client.get(address).status_code == 200
-        counts[name] = len(asked)
-    return counts
+    return {name: queries_of(client, address) for name, address in (main_pages() | others).items()}
 
 
 def test_queries_do_not_grow_with_rows(village):

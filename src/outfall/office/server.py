@@ -3,6 +3,7 @@
 import gc
 import socket
 import sqlite3
+import sys
 import threading
 from contextlib import ExitStack, suppress
 from datetime import datetime
@@ -15,6 +16,8 @@ from outfall.office import backup
 from outfall.office.database import address
 from outfall.office.folder import Folder
 from outfall.office.opening import open_office
+from outfall.office.web.headers import EVERY_ANSWER, SERVERS_OWN
+from outfall.office.web.turns import in_turn
 
 __all__ = ["check_url", "listen", "migrate", "open_office", "serve", "start", "web_server"]
 
@@ -87,6 +90,25 @@ def start(folder: Folder, url: str | None, running: ExitStack) -> None:
         migrate(folder)
 
 
+def _channel_class(strict_s: int) -> type:
+    from waitress.channel import HTTPChannel
+    from waitress.task import ErrorTask
+
+    strict = (
+        {"Strict-Transport-Security": f"max-age={strict_s}; includeSubDomains; preload"} if strict_s else {}
+    )
+
+    class Refusal(ErrorTask):  # type: ignore[misc]
+        def execute(self) -> None:
+            self.response_headers.extend((EVERY_ANSWER | SERVERS_OWN | strict).items())
+            super().execute()
+
+    class Channel(HTTPChannel):  # type: ignore[misc]
+        error_task_class = Refusal
+
+    return Channel
+
+
 def web_server(listener: socket.socket, proxy: str = "") -> Any:
     """`proxy` is the one address whose word is taken for where a request came from."""
     import waitress
@@ -99,9 +121,11 @@ def web_server(listener: socket.socket, proxy: str = "") -> Any:
         "url_scheme": urlsplit(settings.OFFICE_URL).scheme,
     }
     options |= {"trusted_proxy": proxy, "trusted_proxy_headers": {"x-forwarded-for"}} if proxy else {}
-    return waitress.create_server(
-        get_wsgi_application(), sockets=[listener], threads=8, ident="Outfall", **options
+    server = waitress.create_server(
+        in_turn(get_wsgi_application()), sockets=[listener], threads=8, ident="Outfall", **options
     )
+    server.channel_class = _channel_class(settings.SECURE_HSTS_SECONDS)
+    return server
 
 
 def serve(listener: socket.socket, worker: bool = True, proxy: str = "") -> None:
@@ -110,6 +134,8 @@ def serve(listener: socket.socket, worker: bool = True, proxy: str = "") -> None
 
     stop, server = threading.Event(), web_server(listener, proxy)
     gc.freeze()  # or each full collection goes over every module, and stalls a page
+    gc.set_threshold(20_000)
+    sys.setswitchinterval(0.001)  # or, while a job runs, a page waits 5 ms after each of its queries
     if worker:
         threading.Thread(target=work, args=[stop], daemon=True).start()
     with suppress(KeyboardInterrupt):

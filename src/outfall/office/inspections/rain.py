@@ -13,13 +13,13 @@ from outfall.office.inspections.models import RainReading, rain_between, standin
 from outfall.office.people.models import User
 from outfall.office.permits.models import Entry, Summary
 from outfall.office.records.audit import log
-from outfall.office.web.reading import once_a_page
+from outfall.office.web.reading import until_changed
 
 Gauge = Mapping[date, RainReading]
 NEVER = Decimal("Infinity")  # the threshold where no rain calls for an inspection
 
 
-@once_a_page
+@until_changed
 def wet_days() -> Gauge:
     """The days that can make a duty."""
     wet = RainReading.objects.filter(state="measured", thousandths_in__gt=0)

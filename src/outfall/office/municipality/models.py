@@ -1,3 +1,4 @@
+from copy import copy
 from datetime import date
 from zoneinfo import ZoneInfo
 
@@ -7,7 +8,7 @@ from outfall.casework.events import PERMITS
 from outfall.office.people.models import User, Versioned
 from outfall.office.records.models import StoredFile
 from outfall.office.web import clock
-from outfall.office.web.reading import once_a_page
+from outfall.office.web.reading import until_changed
 
 
 class Municipality(Versioned):
@@ -44,9 +45,13 @@ class Municipality(Versioned):
         return clock.now().astimezone(self.zone).date()
 
 
-@once_a_page
-def municipality() -> Municipality:
+@until_changed
+def _municipality() -> Municipality:
     return Municipality.objects.filter(pk=1).first() or Municipality(pk=1)
+
+
+def municipality() -> Municipality:
+    return copy(_municipality())
 
 
 class PackValue(models.Model):

@@ -14,7 +14,7 @@ from outfall.office.people.models import User
 from outfall.office.records.audit import record
 from outfall.office.records.files import path_of
 from outfall.office.web.forms import refusal
-from outfall.office.web.reading import once_a_page
+from outfall.office.web.reading import until_changed
 from outfall.ordinance.keys import KEYS
 from outfall.ordinance.loader import load_data
 from outfall.ordinance.rules import Ordinance, Rules
@@ -65,9 +65,13 @@ def _loaded(text: str) -> Ordinance:
     return load_data(json.loads(text), "The office's pack")
 
 
-@once_a_page
+@until_changed
+def _ordinance_of(office: Municipality) -> Ordinance:
+    return _loaded(json.dumps(plain(pack_data(office))))
+
+
 def office_ordinance(office: Municipality | None = None) -> Ordinance:
-    return _loaded(json.dumps(plain(pack_data(office or municipality()))))
+    return _ordinance_of(office or municipality())
 
 
 def office_rules() -> Rules:

@@ -13,7 +13,7 @@ from django.http import HttpResponse
 
 from outfall.core.errors import Fault, refuse
 from outfall.office.parcels.models import BaseMap
-from outfall.office.web.middleware import _POLICY
+from outfall.office.web.headers import POLICY
 
 GeoJson = dict[str, Any]
 Point = Sequence[float]
@@ -184,7 +184,7 @@ def with_tiles(response: HttpResponse, plat: Plat | None) -> HttpResponse:
     """Lets this one page load pictures from the tile server, which is told the office's address and no more."""
     if plat and plat.base:
         parts = urlsplit(plat.base.tiles)
-        response["Content-Security-Policy"] = _POLICY.replace(
+        response["Content-Security-Policy"] = POLICY.replace(
             "img-src ", f"img-src {parts.scheme}://{parts.netloc} "
         )
         response["Referrer-Policy"] = "strict-origin-when-cross-origin"

@@ -32,7 +32,8 @@ class SessionStore(db.SessionStore):
 
     def load(self) -> dict[str, Any]:
         rows = Session.objects.filter(session_key=self.session_key)
-        if (row := rows.filter(expire_date__gt=timezone.now()).first()) is None:
+        row = next(iter(rows), None)
+        if row is None or row.expire_date <= timezone.now():
             self._session_key = None
             return {}
         data = self.decode(row.session_data)

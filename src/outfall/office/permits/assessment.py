@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
-from django.db.models import Q
-
 from outfall.core import structured
 from outfall.core.errors import InputError
 from outfall.core.schema import validate
@@ -17,6 +15,7 @@ from outfall.office.permits.facts import facts_on
 from outfall.office.permits.models import Determination, PlanVersion, Project
 from outfall.office.records.files import path_of
 from outfall.office.records.models import StoredFile
+from outfall.office.web.reading import once_a_page
 from outfall.ordinance.keys import design, erosion, standards, storms
 from outfall.ordinance.provision import Key, together
 from outfall.ordinance.rules import Ordinance
@@ -77,11 +76,18 @@ class Assessment:
         return together(doubt for finding in self.findings for doubt in finding.to_settle)
 
 
+def determinations(project: Project) -> list[Determination]:
+    return once_a_page(
+        (determinations, project.pk),
+        lambda: list(Determination.objects.filter(case__project=project, void=False)),
+    )
+
+
 def project_decisions(project: Project, plan: PlanVersion | None = None) -> list[decided.Decision]:
     """Another level, or a judgment of a figure, outlives a resubmission. Other rulings are on one version."""
     found = []
-    for row in Determination.objects.filter(case__project=project, void=False).exclude(
-        Q(decision__type=EASED_ITEM) | Q(decision__type=ADDED_ITEM)
+    for row in (
+        row for row in determinations(project) if row.decision["type"] not in (EASED_ITEM, ADDED_ITEM)
     ):
         shape: Any = decided.Decision
         decision = validate(shape, row.decision, "")
@@ -182,6 +188,10 @@ def _recorded(file: CaseFile, plan: PlanVersion | None) -> Assessment:
 
 
 def assess(file: CaseFile, plan: PlanVersion | None) -> Assessment:
+    return once_a_page((assess, file.case.pk, plan, file.as_of), lambda: _assessed(file, plan))
+
+
+def _assessed(file: CaseFile, plan: PlanVersion | None) -> Assessment:
     try:
         return _computed(file, plan, plan.site_file) if plan and plan.site_file else _recorded(file, plan)
     except InputError as error:

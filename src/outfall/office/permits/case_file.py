@@ -65,7 +65,7 @@ class CaseFile:
     def entries(self) -> list[Entry]:
         return list(self.case.entries.all())
 
-    @property
+    @cached_property
     def struck(self) -> set[int]:
         return struck_out([entry.event(self.case.kind) for entry in self.entries])
 
@@ -172,7 +172,8 @@ class CaseFile:
         self.case.refresh_from_db(fields=["version"])
         getattr(self.case, "_prefetched_objects_cache", {}).clear()
         del self.entries, self.standing
-        self.__dict__.pop("before_lapse", None)
+        for name in ("before_lapse", "struck"):
+            self.__dict__.pop(name, None)
         if reasons := [why for number, why in self.standing.refused.items() if number not in already_refused]:
             raise refusal(" ".join(map(_titled, reasons)))
         self.case.settled = self.standing.settled

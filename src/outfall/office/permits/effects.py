@@ -2,22 +2,57 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date
+from functools import cache
 
 from django import forms
+from django.db.models import Q
 
 from outfall.casework.standing import Standing
 from outfall.casework.state import STATUSES
 from outfall.core.errors import Fault, InputError
+from outfall.office.inspections.rain import wet_days
 from outfall.office.municipality.models import municipality
-from outfall.office.permits.case_file import files_of
-from outfall.office.permits.models import Case
+from outfall.office.municipality.pack import office_ordinance
+from outfall.office.permits.case_file import CaseFile
+from outfall.office.permits.models import Case, Entry
+from outfall.ordinance.calendar import DAY
+from outfall.ordinance.keys import KEYS
+from outfall.ordinance.keys.office import CLOSURES
+from outfall.ordinance.rules import Ordinance
 
 
-def _standings() -> dict[Case, Standing]:
-    if not municipality().has_pack:
-        return {}
-    cases = list(Case.objects.exclude(number=None).prefetch_related("entries").order_by("number"))
-    return {file.case: file.standing for file in files_of(cases)}
+def _ordinance() -> Ordinance | None:
+    return office_ordinance() if municipality().has_pack else None
+
+
+def _first_difference(old: Ordinance, new: Ordinance) -> date | None:
+    """The first day on which the two could treat a case differently."""
+    if old.articles != new.articles:
+        return date.min
+    days: list[date] = []
+    for key in (key for name, key in KEYS.items() if not name.startswith("utility.")):
+        both = [p for ordinance in (old, new) for p in ordinance.provisions.get(key.name, ())]
+        ends = [p.in_force_until + DAY for p in both if p.in_force_until and p.in_force_until < date.max]
+        for day in {*(p.in_force_from for p in both), *ends}:
+            was, now = old.on(day).optional(key), new.on(day).optional(key)
+            if key is CLOSURES:
+                days += set(was or ()) ^ set(now or ())
+            elif was != now:
+                days.append(day)
+    return min(days, default=None)
+
+
+def _standings(old: Ordinance, new: Ordinance) -> Iterator[tuple[Case, Standing, Standing]]:
+    """A case that had ended before the rules differ is not replayed, since every other change waits for this."""
+    if (since := _first_difference(old, new)) is None:
+        return
+    touched = Q(settled=False) | Q(pk__in=Entry.objects.filter(date__gte=since).values("case"))
+    cases = Case.objects.filter(touched).exclude(number=None).prefetch_related("entries").order_by("number")
+    office, gauge = municipality(), cache(wet_days)
+    for case in cases.iterator(500):
+        before, after = (CaseFile(case, office, rules, gauge=gauge).standing for rules in (old, new))
+        yield case, before, after
 
 
 def _facts(standing: Standing) -> dict[str, str]:
@@ -40,18 +75,17 @@ def _changes(before: Standing, after: Standing) -> str:
 @contextmanager
 def minding_cases(form: forms.BaseForm) -> Iterator[None]:
     """Around a change, within its transaction. A history must stay possible; moved dates need consent."""
-    before = _standings()
+    old = _ordinance()
     yield
-    after = _standings()
-    impossible = [
-        Fault(f"Case {case.label}", why)
-        for case, now in after.items()
-        for why in [why for entry, why in now.refused.items() if entry not in before[case].refused][:1]
-    ]
+    new, impossible, moved = _ordinance(), list[Fault](), list[Fault]()
+    for case, before, after in _standings(old, new) if old and new else ():
+        reasons = [why for entry, why in after.refused.items() if entry not in before.refused]
+        impossible += [Fault(f"Case {case.label}", why) for why in reasons[:1]]
+        if text := _changes(before, after):
+            moved.append(Fault(f"Case {case.label}", text))
     if impossible:
         problem = "Nothing is saved: these cases could not have happened under the new rules."
         raise InputError(Fault("", problem, "Let the change take effect on a later day."), *impossible)
-    moved = [Fault(f"Case {c.label}", text) for c in after if (text := _changes(before[c], after[c]))]
     if moved and not form.data.get("even_so"):
         form.fields["even_so"] = forms.BooleanField(label="Change these cases too", required=False)
         problem = "Nothing is saved yet: it would change these cases, whatever their letters and permits say."

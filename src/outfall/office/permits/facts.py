@@ -6,7 +6,9 @@ from typing import Any
 
 from outfall.casework.events import Permit
 from outfall.core.schema import validate
+from outfall.office.parcels.models import Parcel
 from outfall.office.permits.models import Project
+from outfall.office.web.reading import once_a_page
 from outfall.ordinance.keys.applicability import PLAN_IMPERVIOUS
 from outfall.ordinance.rules import Ordinance
 from outfall.plan_review.applicability import Requirement, applies
@@ -15,9 +17,13 @@ from outfall.site import project as site_project
 from outfall.site.model import Site
 
 
+def _parcel_of(project: Project) -> Parcel | None:
+    return once_a_page((_parcel_of, project.parcel_number), lambda: project.parcel)
+
+
 def earlier_additions_sqft(project: Project, ordinance: Ordinance, day: date) -> int:
     """What the parcel's record shows since the threshold came into force, less this project's own."""
-    threshold, parcel = ordinance.on(day).find(PLAN_IMPERVIOUS), project.parcel
+    threshold, parcel = ordinance.on(day).find(PLAN_IMPERVIOUS), _parcel_of(project)
     if parcel is None or threshold is None:
         return 0
     first = min(p.in_force_from for p in ordinance.provisions[PLAN_IMPERVIOUS.name])
@@ -26,7 +32,7 @@ def earlier_additions_sqft(project: Project, ordinance: Ordinance, day: date) ->
 
 def facts_on(project: Project, ordinance: Ordinance, day: date) -> dict[str, Any]:
     stated = project.facts.get("prior_added_impervious_sqft", 0)
-    parcel = project.parcel
+    parcel = _parcel_of(project)
     return {
         **project.facts,
         "date": day,

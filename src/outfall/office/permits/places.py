@@ -8,6 +8,7 @@ from outfall.office.parcels import drawing
 from outfall.office.parcels.models import Parcel
 from outfall.office.permits.models import Case
 from outfall.office.practices.models import Practice
+from outfall.office.web.reading import until_changed
 
 MOST_BEHIND = 2500  # parcels; a larger town's map shows only those that are marked
 
@@ -21,10 +22,15 @@ class Place:
     shape: drawing.Shape | None = None
 
 
+@until_changed
+def _is_large() -> bool:
+    return bool(Parcel.objects.values("pk")[MOST_BEHIND : MOST_BEHIND + 1])
+
+
 def map_of(places: Sequence[Place]) -> dict[str, Any]:
     """Numbers the places that can be drawn. A practice's own position goes before its parcel's."""
     drawn = Parcel.objects.filter(retired_on=None).exclude(outline=None).only("parcel_id", "outline")
-    if Parcel.objects.values("pk")[MOST_BEHIND : MOST_BEHIND + 1]:
+    if _is_large():
         drawn = drawn.filter(parcel_id__in=[place.case.project.parcel_number for place in places])
     ground = {parcel.parcel_id.casefold(): parcel for parcel in drawn}
     pinned = Practice.objects.filter(upkeep__in=[place.case for place in places]).exclude(latitude=None)

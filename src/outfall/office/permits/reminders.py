@@ -1,17 +1,29 @@
 """E-mail before each deadline."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import date, timedelta
 
 from django.db import transaction
-from django.db.models import Q
 
+from outfall.office.mail.models import Message
 from outfall.office.municipality.models import municipality
 from outfall.office.permits import letters, summaries
-from outfall.office.permits.case_file import CaseFile, files_of
-from outfall.office.permits.models import Case
+from outfall.office.permits.case_file import files_of
+from outfall.office.permits.models import Case, Member
 
 DAYS_BEFORE = (0, 2, 7)
 DAYS_BEFORE_EXPIRY = (7, 30)
+BATCH = 200
+
+
+@dataclass(frozen=True)
+class _Reminder:
+    case: Case
+    key: str
+    text: str
+    to_staff: bool = True
+    to_applicants: bool = True
 
 
 def _stage(day: date, today: date, stages: tuple[int, ...]) -> int | None:
@@ -19,54 +31,57 @@ def _stage(day: date, today: date, stages: tuple[int, ...]) -> int | None:
     return next((stage for stage in stages if 0 <= (day - today).days <= stage), None)
 
 
-def _remind(file: CaseFile, staff: list[str]) -> None:
-    case, standing = file.case, file.standing
-    for duty in standing.pending:
-        if duty.due is None:
-            continue
-        stages = DAYS_BEFORE[:2] if duty.id == "weekly_inspection" else DAYS_BEFORE
-        act_by = duty.act_by if duty.act_by and duty.act_by >= file.today else duty.due
-        if (stage := _stage(act_by, file.today, stages)) is not None:
+def _of_duties(today: date) -> Iterator[_Reminder]:
+    near = summaries.pending().filter(due__gte=today, act_by__lte=today + timedelta(max(DAYS_BEFORE)))
+    for duty in near.exclude(duty__endswith="_visit"):
+        stages = DAYS_BEFORE[:2] if duty.duty == "weekly_inspection" else DAYS_BEFORE
+        act_by = duty.act_by if duty.act_by and duty.act_by >= today else duty.due
+        if act_by and (stage := _stage(act_by, today, stages)) is not None:
             text = f"{duty.title} by {letters.long_date(act_by)}."
-            if duty.id == "decision" and standing.approves_by_silence_on:
-                text += f" Otherwise it is approved by silence on {letters.long_date(standing.approves_by_silence_on)}."
-            people = staff if duty.owed_by == "municipality" else letters.applicants_of(case)
-            letters.tell(case, people, text, key=f"due:{case.pk}:{duty.id}:{duty.due}:{stage}")
-    if (
-        standing.expires
-        and standing.status == "active"
-        and (days := _stage(standing.expires, file.today, DAYS_BEFORE_EXPIRY))
-    ):
-        text = f"The permit expires after {letters.long_date(standing.expires)}. It can be extended only before then."
-        letters.tell(
-            case,
-            [*staff, *letters.applicants_of(case)],
-            text,
-            key=f"expiry:{case.pk}:{standing.expires}:{days}",
-        )
-    if (
-        standing.status == "deemed_approved"
-        and standing.deemed_approved_on
-        and (file.today - standing.deemed_approved_on).days < 7
-    ):
-        text = (
-            f"Approved by silence on {letters.long_date(standing.deemed_approved_on)}. "
-            "The permit's duties now apply."
-        )
-        letters.tell(case, [*staff, *letters.applicants_of(case)], text, key=f"silence:{case.pk}")
+            if duty.duty == "decision" and (silent_on := duty.summary.silent_on):
+                text += f" Otherwise it is approved by silence on {letters.long_date(silent_on)}."
+            ours = duty.owed_by == "municipality"
+            yield _Reminder(
+                duty.case, f"due:{duty.summary_id}:{duty.duty}:{duty.due}:{stage}", text, ours, not ours
+            )
+
+
+def _of_expiries(today: date) -> Iterator[_Reminder]:
+    soon = (today, today + timedelta(max(DAYS_BEFORE_EXPIRY)))
+    for row in summaries.summaries().filter(status="active", expires__range=soon):
+        if row.expires and (days := _stage(row.expires, today, DAYS_BEFORE_EXPIRY)):
+            text = f"The permit expires after {letters.long_date(row.expires)}. It can be extended only before then."
+            yield _Reminder(row.case, f"expiry:{row.pk}:{row.expires}:{days}", text)
+
+
+def _of_silences(today: date) -> Iterator[_Reminder]:
+    for file in files_of([row.case for row in summaries.summaries().filter(status="deemed_approved")]):
+        if (day := file.standing.deemed_approved_on) and (today - day).days < 7:
+            text = f"Approved by silence on {letters.long_date(day)}. The permit's duties now apply."
+            yield _Reminder(file.case, f"silence:{file.case.pk}", text)
+
+
+def _queue(reminders: list[_Reminder], staff: list[str]) -> None:
+    """Most went out in an earlier round, which two queries tell for them all."""
+    members = Member.objects.filter(
+        project__in=[one.case.project_id for one in reminders], removed=False, user__is_active=True
+    ).values_list("project", "user__email")
+    owed = []
+    for one in reminders:
+        project = one.case.project
+        applicants = [project.email.lower(), *(to for key, to in members if key == project.pk)]
+        people = staff * one.to_staff + applicants * one.to_applicants
+        owed += [(f"{one.key}:{to}", to, one) for to in people if to]
+    sent = set(Message.objects.filter(key__in=[key for key, *_ in owed]).values_list("key", flat=True))
+    for key, to, one in owed:
+        if key not in sent:
+            with transaction.atomic():
+                letters.tell(one.case, [to], one.text, key=one.key)
 
 
 def queue_reminders() -> None:
-    staff = letters.reviewers()
     summaries.refresh()
-    today = municipality().today()
-    near = summaries.pending().filter(due__gte=today, act_by__lte=today + timedelta(max(DAYS_BEFORE)))
-    ending = Q(expires__range=(today, today + timedelta(max(DAYS_BEFORE_EXPIRY)))) | Q(
-        status="deemed_approved"
-    )
-    chosen = Q(pk__in=near.values("summary")) | Q(pk__in=summaries.summaries().filter(ending).values("pk"))
-    for file in files_of(
-        list(Case.objects.filter(chosen).select_related("project").prefetch_related("entries"))
-    ):
-        with transaction.atomic():
-            _remind(file, staff)
+    today, staff = municipality().today(), letters.reviewers()
+    reminders = [*_of_duties(today), *_of_expiries(today), *_of_silences(today)]
+    for start in range(0, len(reminders), BATCH):
+        _queue(reminders[start : start + BATCH], staff)

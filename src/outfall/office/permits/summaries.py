@@ -10,6 +10,7 @@ from outfall.office.municipality.pack import office_ordinance
 from outfall.office.permits.case_file import CaseFile, files_of
 from outfall.office.permits.models import Case, Due, Summary
 from outfall.office.practices.condition import condition_in
+from outfall.office.web.reading import until_changed
 
 BATCH = 200
 
@@ -48,6 +49,7 @@ def _write(ids: list[int], stamp: str) -> None:
     )
 
 
+@until_changed
 def refresh() -> None:
     office = municipality()
     if not office.has_pack:

@@ -10,6 +10,7 @@ from outfall.office.utility import credits, runs
 from outfall.office.utility.books import Books
 from outfall.office.utility.models import Credit, Difference, Dispute, Import, Inquiry, Proposal, Run
 from outfall.office.web.agenda import Item
+from outfall.office.web.reading import until_changed
 
 BILLERS, DIRECTOR = ("director", "clerk"), ("director",)
 
@@ -34,6 +35,7 @@ def _counted(count: int, what: str, route: str, roles: tuple[str, ...]) -> list[
     return [Item(None, what, f"{where}: {count:,} waiting", reverse(route), roles)] if count else []
 
 
+@until_changed
 def items(today: date) -> list[Item]:
     if not municipality().has_pack or (books := Books(today)).rules.lacks("utility"):
         return []

@@ -6,10 +6,12 @@ from typing import Any
 
 from django.db import connection
 
-from outfall.office.records.models import AuditEntry
+from outfall.office.permits.models import Case, Entry
+from outfall.office.records.changes import last_change_to
 from outfall.office.utility import background, comparisons, lists, outputs, proposals, runs
 from outfall.office.utility.importing import applying, previewing
 from outfall.office.utility.models import Comparison, Import, ListUpload, Output, Run, Work
+from outfall.office.utility.works import MILESTONES
 from outfall.office.web import clock
 
 TASKS: dict[type[Work], dict[str, Callable[[Any], None]]] = {
@@ -37,7 +39,13 @@ def work_off() -> None:
 
 
 def _sweep_if_anything_changed() -> None:
-    seen = [AuditEntry.objects.order_by("-pk").values_list("pk", flat=True).first(), clock.now().hour]
+    """A sweep takes a second in a city, where most changes are inspections, which move no bill."""
+    seen = [
+        last_change_to("parcels.", "utility.", "municipality.", "permits.project:", "permits.planversion:"),
+        Entry.objects.filter(kind__in=MILESTONES).order_by("-pk").values_list("pk", flat=True).first(),
+        Case.objects.filter(settled=True).count(),
+        clock.now().hour,
+    ]
     if seen != _swept:
         proposals.sweep()
         _swept[:] = seen

@@ -22,7 +22,14 @@ from outfall.office.records.audit import record
 from outfall.office.utility import bulk
 from outfall.office.utility.models import BuildingPermit
 
-_KINDS = ("received", "as_built_received", "final_inspection_passed", "stabilized", "withdrawn", "corrected")
+MILESTONES = (
+    "received",
+    "as_built_received",
+    "final_inspection_passed",
+    "stabilized",
+    "withdrawn",
+    "corrected",
+)
 # A building permit may be issued this long before the stormwater application for the same work.
 AHEAD = timedelta(days=180)
 # And no later than this after it, even if nobody ever closed the case.
@@ -58,7 +65,7 @@ class _Project:
 
 def _projects() -> dict[int, _Project]:
     events = defaultdict[int, list[Event]](list)
-    entries = Entry.objects.filter(kind__in=_KINDS).exclude(case__permit="maintenance")
+    entries = Entry.objects.filter(kind__in=MILESTONES).exclude(case__permit="maintenance")
     for case, day, kind, value, number in entries.values_list("case", "date", "kind", "value", "number"):
         events[case].append(Event("stormwater", day, kind, value, number))
     found = defaultdict[int, _Project](_Project)

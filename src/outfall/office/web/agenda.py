@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from outfall.office.web.apps import from_each_app
+from outfall.office.web.reading import until_changed
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Item:
     roles: tuple[str, ...]  # who sees it
 
 
+@until_changed
 def agenda(today: date) -> list[Item]:
     found: list[Item] = [item for items in from_each_app("agenda", "items") for item in items(today)]
     return sorted(found, key=lambda item: (item.due or date.max, item.what, item.where))

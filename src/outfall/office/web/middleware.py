@@ -19,19 +19,9 @@ from outfall.office.people import locks
 from outfall.office.web import effort, reading
 from outfall.office.web.access import ANYONE, UNTIMED
 from outfall.office.web.errors import notice, refused
+from outfall.office.web.headers import EVERY_ANSWER
 from outfall.office.web.limits import Limit, TooMany, take, take_time
 
-_POLICY = (
-    "default-src 'none'; style-src 'self'; img-src 'self' blob:; script-src 'self'; "
-    "connect-src 'self'; worker-src 'self'; manifest-src 'self'; "
-    "form-action 'self'; frame-ancestors 'none'; base-uri 'none'; object-src 'none'"
-)
-_HEADERS = {
-    "Content-Security-Policy": _POLICY,
-    "Cache-Control": "no-store",  # a shared computer keeps no record
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "Permissions-Policy": "geolocation=(self), camera=(self), microphone=()",
-}
 _REFUSALS = {
     400: "Not valid",
     401: "No valid token",
@@ -70,7 +60,7 @@ def guard(get_response: Handler) -> Handler:
 
     def respond(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        for name, value in _HEADERS.items():
+        for name, value in EVERY_ANSWER.items():
             response.setdefault(name, value)
         if (status := response.status_code) in _REFUSALS and (status != 404 or request.resolver_match):
             logs.event(request, _REFUSALS[status])

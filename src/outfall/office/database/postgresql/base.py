@@ -62,6 +62,11 @@ class DatabaseWrapper(base.DatabaseWrapper):
         finally:
             self.execute_wrappers.insert(1, _lone_writes_wait)
 
+    def change_mark(self) -> object:
+        """Differs once any change has been committed, by any process."""
+        with self.cursor() as cursor:
+            return cursor.execute("SELECT pg_current_snapshot()::text").fetchone()
+
     def only_read(self) -> None:
         """From now on a transaction sees one moment, and holds up no change."""
         self._begin = _BEGIN_READING

@@ -1,6 +1,6 @@
 """The inspector's pages, which work with no signal. See static/field.js and templates/inspections/worker.js."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 
 from django.core.paginator import Paginator
 from django.db.models import Min, Q
@@ -26,6 +26,7 @@ from outfall.office.permits.places import Place, map_of
 from outfall.office.web.access import ANYONE, Request, allow
 from outfall.office.web.errors import notice
 from outfall.office.web.forms import form_page, posted
+from outfall.office.web.reading import until_changed
 
 OURS = (
     "investigate",
@@ -41,19 +42,28 @@ AHEAD = {"7": "A week ahead", "30": "A month ahead", "all": "Everything that is 
 STOPS = 25
 
 
+def _wanted(today: date, ahead: str) -> Q:
+    in_time = Q() if ahead == "all" else Q(due=None) | Q(due__lte=today + timedelta(int(ahead)))
+    return (Q(duty__in=OURS) & in_time) | Q(duty__in=THEIRS, state="missed")
+
+
+@until_changed
+def _stops(today: date, ahead: str) -> list[int]:
+    """The cases to visit, longest due first."""
+    stops = Due.objects.filter(_wanted(today, ahead), summary__case__settled=False).values("summary")
+    ordered = stops.annotate(first=Min(Coalesce("due", "trigger_date"))).order_by("first", "summary")
+    return list(ordered.values_list("summary", flat=True))
+
+
 @allow(*STAFF)
 @needs_pack
 def day(request: Request) -> HttpResponse:
     summaries.refresh()
     today, ahead = municipality().today(), request.GET.get("ahead", "7")
     ahead = ahead if ahead in AHEAD else "7"
-    in_time = Q() if ahead == "all" else Q(due=None) | Q(due__lte=today + timedelta(int(ahead)))
-    wanted = (Q(duty__in=OURS) & in_time) | Q(duty__in=THEIRS, state="missed")
-    stops = Due.objects.filter(wanted, summary__case__settled=False).values("summary")
-    ordered = stops.annotate(first=Min(Coalesce("due", "trigger_date"))).order_by("first", "summary")
-    page = Paginator(ordered, STOPS).get_page(request.GET.get("page"))
-    duties: dict[int, list[Due]] = {row["summary"]: [] for row in page}
-    for duty in summaries.pending().filter(wanted, summary__in=list(duties)):
+    page = Paginator(_stops(today, ahead), STOPS).get_page(request.GET.get("page"))
+    duties: dict[int, list[Due]] = {key: [] for key in page}
+    for duty in summaries.pending().filter(_wanted(today, ahead), summary__in=list(duties)):
         duties[duty.summary_id].append(duty)
     places = [
         Place(own[0].case, "bad" if any(duty.state == "missed" for duty in own) else "info", reasons(own))

@@ -7,18 +7,17 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
-from outfall.documents import plots
-from outfall.documents.review_hydrology import stage_marks, storms_by_year
 from outfall.documents.review_report import review_report
 from outfall.office.inspections.models import Photo
 from outfall.office.municipality.steps import needs_pack
 from outfall.office.people.models import User
 from outfall.office.permits import checklist, fees
 from outfall.office.permits.actions import ACTIONS, may
-from outfall.office.permits.assessment import Assessment, assess, project_decisions
+from outfall.office.permits.assessment import assess, project_decisions
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.comparison import compare
 from outfall.office.permits.models import Case, PlanVersion, cases_for
+from outfall.office.permits.plots import figures_of, plot_of
 from outfall.office.permits.views.case_page import page_of, read_ahead, visible_documents
 from outfall.office.records import files
 from outfall.office.records.models import StoredFile
@@ -26,7 +25,6 @@ from outfall.office.web.access import SIGNED_IN, Request, allow
 from outfall.office.web.forms import form_page, posted
 from outfall.plan_review.decisions import OnFinding
 from outfall.plan_review.wording import decided
-from outfall.site.practices import Stored
 
 
 def _file(request: Request, case_id: int) -> CaseFile:
@@ -46,19 +44,6 @@ def visible_file(case: Case, user: User, file_id: int) -> StoredFile:
     return StoredFile.objects.get(pk=file_id)
 
 
-def _figures(found: Assessment, file: CaseFile) -> list[tuple[str, int, str]]:
-    if not (found.review and found.review.plan.storm_runs) or file.article == "erosion":
-        return []
-    plan = found.review.plan
-    flows = [
-        ("flow", n, f"Flow at {point.id}, before and after, with each peak in cfs")
-        for n, point in enumerate(plan.site.discharge_points)
-    ]
-    return flows + [
-        ("level", n, f"Water level in {p.id}") for n, p in enumerate(plan.practices) if isinstance(p, Stored)
-    ]
-
-
 @allow(*SIGNED_IN)
 @needs_pack
 def case(request: Request, case_id: int) -> HttpResponse:
@@ -72,7 +57,7 @@ def case(request: Request, case_id: int) -> HttpResponse:
         **page_of(file, user, found),
         "plan": plan,
         "found": found,
-        "figures": _figures(found, file),
+        "figures": figures_of(found, file),
         "items": items,
         "items_in": sum(item.satisfied for item in items),
         "sign_offs": checklist.sign_off_items(file, found.sign_offs),
@@ -146,7 +131,7 @@ def plan_version(request: Request, case_id: int, number: int) -> HttpResponse:
         "case": file.case,
         "plan": plan,
         "found": found,
-        "figures": _figures(found, file),
+        "figures": figures_of(found, file),
         "before": before,
     }
     return render(request, "permits/plan.html", context | {"changes": before and compare(file, before, plan)})
@@ -157,15 +142,9 @@ def plan_version(request: Request, case_id: int, number: int) -> HttpResponse:
 def plot(request: Request, case_id: int, number: int, kind: str, index: int) -> HttpResponse:
     file, version = _version(request, case_id, number)
     found = assess(file, version)
-    if not found.review or not any(figure[:2] == (kind, index) for figure in _figures(found, file)):
+    if not found.review or not any(figure[:2] == (kind, index) for figure in figures_of(found, file)):
         raise Http404
-    plan, storms = found.review.plan, storms_by_year(found.review.plan)
-    practice = plan.practices[index] if kind == "level" else None
-    if isinstance(practice, Stored):
-        after = {years: runs["post"] for years, runs in storms.items() if "post" in runs}
-        svg = plots.stages(practice.id, after, stage_marks(practice, plan.tank(practice.id).start_elev_ft))
-    else:
-        svg = plots.hydrographs(plan.site.discharge_points[index].id, storms)
+    svg = plot_of(found.review.plan, kind, index)
     return HttpResponse(
         svg,
         "image/svg+xml",

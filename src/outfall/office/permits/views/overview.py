@@ -21,6 +21,7 @@ from outfall.office.permits.models import Case, Document, Payment, Project, case
 from outfall.office.permits.places import Place, map_of
 from outfall.office.web.access import SIGNED_IN, Request, allow
 from outfall.office.web.agenda import agenda
+from outfall.office.web.reading import until_changed
 from outfall.office.web.tags import tone
 
 WITHIN = timedelta(days=60)
@@ -47,6 +48,18 @@ def _lists(today: date) -> dict[str, Any]:
     }
 
 
+@until_changed
+def _first_rows(today: date) -> dict[str, Any]:
+    firsts = {name: list(rows[: FIRST_ROWS + 1]) for name, rows in _lists(today).items()}
+    more = {name: name for name, rows in firsts.items() if len(rows) > FIRST_ROWS}
+    return {name: rows[:FIRST_ROWS] for name, rows in firsts.items()} | {"more": more}
+
+
+@until_changed
+def _mail_waiting(has_server: bool) -> int:
+    return Message.objects.filter(Q(attempts__gt=0) if has_server else Q(), sent_at=None).count()
+
+
 @allow(*SIGNED_IN)
 @needs_pack
 def home(request: Request) -> HttpResponse:
@@ -61,23 +74,28 @@ def home(request: Request) -> HttpResponse:
         return render(request, "permits/my_projects.html", {"projects": rows})
     summaries.refresh()
     office, whole = municipality(), request.GET.get("list", "")
-    lists = _lists(office.today())
-    lists["other"] = [item for item in agenda(office.today()) if request.user.holds(*item.roles)]
-    context: dict[str, Any] = {
-        "backup_warning": "" if settings.DEMO else daily_backup.warning(),
-        "mail_waiting": Message.objects.filter(sent_at=None)
-        .filter(Q(attempts__gt=0) if office.mail_host else Q())
-        .count(),
-        "steps_left": len(STEPS.keys() - set(office.steps_done)),
-    }
-    if whole in lists:
+    other = [item for item in agenda(office.today()) if request.user.holds(*item.roles)]
+    if whole and whole in (lists := _lists(office.today()) | {"other": other}):
         page = Paginator(lists[whole], 100).get_page(request.GET.get("page"))
         return render(request, "permits/due.html", {whole: page, "page": page, "whole": whole})
-    firsts = {name: list(rows[: FIRST_ROWS + 1]) for name, rows in lists.items()}
-    context["more"] = {name: name for name, rows in firsts.items() if len(rows) > FIRST_ROWS}
-    return render(
-        request, "permits/due.html", context | {name: rows[:FIRST_ROWS] for name, rows in firsts.items()}
-    )
+    firsts = _first_rows(office.today())
+    context = {
+        "other": other[:FIRST_ROWS],
+        "more": firsts["more"] | ({"other": "other"} if len(other) > FIRST_ROWS else {}),
+        "backup_warning": "" if settings.DEMO else daily_backup.warning(),
+        "mail_waiting": _mail_waiting(bool(office.mail_host)),
+        "steps_left": len(STEPS.keys() - set(office.steps_done)),
+    }
+    return render(request, "permits/due.html", firsts | context)
+
+
+@until_changed
+def _unapplied() -> list[tuple[int, str]]:
+    """The projects that have no case yet, newest first, with the words that find each."""
+    projects = Project.objects.exclude(pk__in=Case.objects.values("project")).order_by("-pk")
+    return [
+        (pk, f"{name}\n{at}".casefold()) for pk, name, at in projects.values_list("pk", "name", "address")
+    ]
 
 
 def matching(user: User, words: str) -> "QuerySet[Case]":
@@ -104,8 +122,8 @@ def cases(request: Request) -> HttpResponse:
     # A search is one pass over the cases, where counting and then paging would be two.
     page = Paginator(list(keys) if words else keys, 30).get_page(request.GET.get("page"))
     shown = Case.objects.filter(pk__in=list(page)).select_related("project").order_by("settled", "-pk")
-    unapplied = Project.objects.exclude(pk__in=Case.objects.values("project")).order_by("-pk")
-    unapplied = unapplied.filter(Q(name__icontains=words) | Q(address__icontains=words))[:20]
+    newest = [pk for pk, text in _unapplied() if words.casefold() in text][:20]
+    unapplied = Project.objects.filter(pk__in=newest).order_by("-pk") if newest else []
     return render(
         request,
         "permits/cases.html",

@@ -32,6 +32,7 @@ from outfall.office.records import files
 from outfall.office.records.audit import record
 from outfall.office.web.access import ANYONE, Request, allow
 from outfall.office.web.forms import Upload, day_field, form_page, posted, refusal
+from outfall.office.web.reading import until_changed
 from outfall.office.web.tags import tone
 
 KEEPERS = (*COUNTER, "inspector")
@@ -57,6 +58,12 @@ def _listed(request: HttpRequest, places: tuple[str, ...]) -> dict[str, Any]:
     return {"page": page, "places": rows, "q": words, "state": state}
 
 
+@until_changed
+def _by_condition() -> dict[str, int]:
+    live = Summary.objects.exclude(condition="").filter(case__settled=False)
+    return dict(live.values_list("condition").annotate(Count("pk")))
+
+
 @allow(*STAFF)
 @needs_pack
 def practices(request: Request) -> HttpResponse:
@@ -64,8 +71,7 @@ def practices(request: Request) -> HttpResponse:
     context = _listed(
         request, ("name", "earlier_id", "upkeep__number", *(f"upkeep__project__{name}" for name in site))
     )
-    live = Summary.objects.exclude(condition="").filter(case__settled=False)
-    counts = dict(live.values_list("condition").annotate(Count("pk")))
+    counts = _by_condition()
     context["states"] = [(state, words, counts.get(state)) for state, words in STATES.items()]
     return render(request, "practices/list.html", context | {"map": map_of(context["places"])})
 
