@@ -24,7 +24,8 @@ def explain(heading: str, findings: "Iterable[Finding]") -> None:
         if not number:
             say(f"\n{heading}", "bold")
         say(f"{status_in_words(f)}: {f.title}, {f.subject} ({f.id})", "bold", indent=2)
-        for line in (*remarks(f), f"[{f.citation}; basis: {f.basis}]"):
+        in_file = [f"In the site file: {f.in_file}"] * bool(f.mend and f.in_file)
+        for line in (*remarks(f), *in_file, f"[{f.citation}; basis: {f.basis}]"):
             say(line, indent=4)
 
 

@@ -49,23 +49,20 @@ def area_warnings(plan: Plan) -> Iterator[str]:
         return
     if project.site_sqft and _differ(project.site_sqft, after):
         yield f"The site's area is {_acres(project.site_sqft)}, but its covers add up to {_acres(after)}."
-    untouched = sum(
-        cover.area_sqft
-        for c in site.post.catchments
-        for cover in c.covers
-        if not c.offsite and (cover.development or c.development) == "undisturbed"
-    )
-    if untouched and (project.disturbed_sqft or 0) > (after - untouched) * (1 + AREA_TOLERANCE):
+    developed = imperviousness.developed_sqft(site.post)
+    if developed < after and (project.disturbed_sqft or 0) > developed * (1 + AREA_TOLERANCE):
         yield "More land is disturbed than the covers mark as developed. Check those marked undisturbed."
     added, stated = imperviousness.added_by_covers_sqft(site), project.added_impervious_sqft
-    if added and stated is not None and stated < added and _differ(stated, added):
-        yield f"added_impervious_sqft is {stated:,.0f}, but the covers add {added:,.0f} sq ft."
+    # What is replaced may be stated as added, so a redevelopment can rightly state more than its covers add.
+    rightly_more = project.kind == "redevelopment" and (stated or 0) > (added or 0)
+    if added is not None and stated is not None and _differ(stated, added) and not rightly_more:
+        yield f"The impervious area added is stated as {stated:,.0f} sq ft, but the covers add {added:,.0f} sq ft."
     connected, claimed = (
         imperviousness.connected_by_covers_pct(site, plan.rules),
         project.connected_impervious_pct,
     )
     if connected is not None and claimed is not None and abs(connected - claimed) > 1:
-        yield f"connected_impervious_pct is {claimed:g}, but the covers give {connected:.1f}."
+        yield f"The connected impervious area is stated as {claimed:g}%, but the covers give {connected:.1f}%."
 
 
 def point_changes(plan: Plan) -> Iterator[PointChange]:

@@ -14,6 +14,7 @@ from outfall.site.conveyance import HydrographEntry
 from outfall.site.model import Condition
 
 GROSS_MISMATCH = 0.10
+GROSS_SQFT = SQFT_PER_ACRE  # on a large site, a small share is still a great deal of land
 ITEMS_SHOWN = 3
 
 
@@ -58,6 +59,28 @@ def _questions(
         )
 
 
+def _unmodelled(plan: Plan) -> Iterator[tuple[str, str, float, float]]:
+    """Each area that the project states and the covers fall well short of, so that its runoff is in no result."""
+    project, post = plan.site.project, plan.site.post
+    if "post" not in plan.networks:
+        return
+    for check, what, stated, modelled in (
+        ("disturbed-area", "of land disturbed", project.disturbed_sqft, imperviousness.developed_sqft(post)),
+        (
+            "impervious-area",
+            "of impervious surface added",
+            project.added_impervious_sqft,
+            imperviousness.impervious_sqft(post),
+        ),
+    ):
+        if (
+            stated
+            and modelled is not None
+            and round(stated - modelled - min(modelled * GROSS_MISMATCH, GROSS_SQFT), 3) > 0
+        ):
+            yield check, what, stated, modelled
+
+
 def findings(
     plan: Plan, requirements: Sequence[Requirement], decisions: Sequence[Decision]
 ) -> Iterator[Finding]:
@@ -69,12 +92,24 @@ def findings(
             shown = " ".join(map(str, items[:ITEMS_SHOWN]))
             yield sheet.missing(
                 f"The {name}-development condition was imported with matters unresolved. {shown}{more}",
-                f"Correct the site for each, then remove it from {name}.unresolved.",
+                "Correct the site for each, then remove it from the list of what the import left open.",
+                f"[[{name}.unresolved]]",
             )
+    for check, what, stated, modelled in _unmodelled(plan):
+        sheet = plan.sheet("site_data", "site", check, f"All the {check.replace('-', ' ')} is modelled")
+        sheet.cite(requirements[-1].citation or requirements[0].citation)
+        yield sheet.finding(
+            "needs_decision",
+            f"The project states {stated / SQFT_PER_ACRE:,.2f} acres {what}, but only "
+            f"{modelled / SQFT_PER_ACRE:,.2f} are modelled. The other findings leave out the runoff of the rest.",
+            value=float(round(stated - modelled)),
+            unit="sq ft",
+            mend="Model the whole project, or correct the stated area. An official can accept the difference.",
+        )
     kind_decided = any(isinstance(decision, DevelopmentKind) for decision in decisions)
     for check, message in _questions(plan, requirements, kind_decided):
         sheet = plan.sheet("site_data", "site", check, "The file agrees with itself")
         sheet.cite(requirements[-1].citation or requirements[0].citation)
         yield sheet.finding(
-            "needs_decision", message, mend="Correct the site file, or have an official accept it as it is."
+            "needs_decision", message, mend="Correct the site, or have an official accept it as it is."
         )

@@ -45,7 +45,8 @@ class Finding:
     bound: Bound | None = None
     shortfall: float | None = None
     failing_status: Status = "not_met"  # what a miss means: some limits only put the matter to an official
-    mend: str = ""
+    mend: str = ""  # in words that serve a form as well as a file
+    in_file: str = ""  # the keys of a site file that the mend is made in
     return_period_yr: int | None = None
     depends_on: tuple[str, ...] = ()
     met_by: str = ""  # another way in which the law lets it be met
@@ -139,8 +140,8 @@ class Worksheet:
             **figures,
         )
 
-    def missing(self, message: str, mend: str, **figures: Any) -> Finding:
-        return self.finding("missing_data", message, mend=mend, **figures)
+    def missing(self, message: str, mend: str, in_file: str = "", **figures: Any) -> Finding:
+        return self.finding("missing_data", message, mend=mend, in_file=in_file, **figures)
 
     def compare(
         self,

@@ -104,7 +104,7 @@ def _decided(finding: Finding, decision: OnFinding) -> Finding | str:
         case Judgment():
             if finding.value is not None and decision.value != finding.value:
                 now = amount(finding.value, finding.unit)
-                return f"it does not name the figure now found, {now}; decide again, with value = {finding.value:g}"
+                return f"it does not name the figure now found, {now}; decide again, on the value {finding.value:.10g}"
             mend = finding.mend if decision.status == "not_met" else ""
             message = f"{finding.message} Decided by {decision.by}."
             return replace(finding, status=decision.status, mend=mend, message=message)

@@ -24,6 +24,16 @@ def covered_sqft(condition: Condition | None) -> float:
     return sum(cover.area_sqft for cover in own_covers(condition))
 
 
+def developed_sqft(condition: Condition | None) -> float:
+    """The site's own land, less what is marked as undisturbed."""
+    return sum(
+        cover.area_sqft
+        for c in (condition.catchments if condition else ())
+        for cover in c.covers
+        if not c.offsite and (cover.development or c.development) != "undisturbed"
+    )
+
+
 def impervious_sqft(condition: Condition | None, leaving_out: tuple[str, ...] = ()) -> float | None:
     covers = _described(condition)
     return (

@@ -152,7 +152,9 @@ class Plan:
         for name in names:
             if name not in self.site.conditions:
                 return sheet.missing(
-                    f"The site has no {name}-development condition.", f"Add [[{name}.catchments]]."
+                    f"The site has no {name}-development condition.",
+                    f"Add a catchment {'before' if name == 'pre' else 'after'} development.",
+                    f"[[{name}.catchments]]",
                 )
             upstream = self.network(name).upstream_of(node) if node else None
             for catchment in self.site.conditions[name].catchments:
@@ -167,10 +169,14 @@ class Plan:
                             f"{where} has a curve number of {cover.cn:g} at "
                             f"{cover.stated_impervious_pct:g}% impervious."
                         )
-                        return sheet.missing(message, "No such land exists. Correct cn or impervious_pct.")
+                        return sheet.missing(
+                            message, "No such land exists. Correct one or the other.", "cn, impervious_pct"
+                        )
                     if cover.stated_impervious_pct is None:
                         return sheet.missing(
-                            f"{where} does not say how impervious it is.", "Add impervious_pct."
+                            f"{where} does not say how impervious it is.",
+                            "Give its impervious share.",
+                            "impervious_pct",
                         )
         return None
 
@@ -186,7 +192,8 @@ class Plan:
             ):
                 return sheet.missing(
                     f"The {name}-development inflow '{inflow.id}' has no hydrograph for the {years}-year storm.",
-                    f"Add one with storms_yr = [{years}].",
+                    "Add one for that storm.",
+                    f"storms_yr = [{years}]",
                 )
             if inflow.id in run.left_out:
                 return sheet.missing(

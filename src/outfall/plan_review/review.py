@@ -10,7 +10,7 @@ from outfall.hydrology.rain import RainRecord
 from outfall.ordinance.keys.standards import SIGN_OFFS
 from outfall.ordinance.provision import Provision, together
 from outfall.ordinance.rules import Ordinance
-from outfall.plan_review import consistency, contradictions
+from outfall.plan_review import consistency, contradictions, levels
 from outfall.plan_review.applicability import REQUIREMENTS, FactMissing, Requirement, requirement
 from outfall.plan_review.decisions import Decision
 from outfall.plan_review.finding import Finding
@@ -48,6 +48,10 @@ _HEADLINES = {
     "infiltration": "Infiltration",
     "protective_area": "Protective areas",
 }
+_FACTS = {
+    "project.disturbed_ac": "the area of land disturbed",
+    "project.added_impervious_sqft": "the impervious area added",
+}
 
 
 def outcome_of(findings: Sequence[Finding]) -> Outcome:
@@ -67,6 +71,7 @@ class Review:
     discharge_points: tuple[consistency.PointChange, ...]
     decisions: tuple[Decision, ...]
     plan: Plan = field(repr=False)  # the site as reviewed, with its networks and runs
+    erosion_checklist: tuple[str, ...] = ()  # the part of `checklist` that is the erosion permit's
 
     @property
     def outcome(self) -> Outcome:
@@ -111,9 +116,12 @@ def _answer(name: str, plan: Plan, decisions: Sequence[Decision]) -> Requirement
         citation = plan.rules.ordinance.articles[REQUIREMENTS[name]].citation
         sheet = plan.sheet("applicability", name, "", "Whether it applies")
         sheet.cite(citation)
-        keys = " and ".join(dict.fromkeys(fault.where for fault in error.faults))
-        plan.findings.append(sheet.missing(f"The answer turns on {keys}.", f"Add {keys}."))
-        return Requirement(name, None, f"It turns on {keys}, which the file does not give.", citation)
+        keys = dict.fromkeys(fault.where for fault in error.faults)
+        facts = " and ".join(_FACTS.get(key, key) for key in keys)
+        plan.findings.append(
+            sheet.missing(f"The answer turns on {facts}.", f"Give {facts}.", ", ".join(keys))
+        )
+        return Requirement(name, None, f"It turns on {facts}, which the site does not give.", citation)
 
 
 def _by_applicability(plan: Plan, standard: str, title: str, answer: Requirement) -> Finding:
@@ -142,7 +150,13 @@ def _stormwater(plan: Plan, answer: Requirement) -> None:
     if not plan.site.discharge_points:
         sheet = plan.sheet("peak_discharge", "site", "", "Peak discharge")
         sheet.cite(answer.citation)
-        plan.findings.append(sheet.missing("The site has no discharge point.", "Add [[discharge_points]]."))
+        plan.findings.append(
+            sheet.missing(
+                "The site has no discharge point.",
+                "Add one for each place where water leaves the site.",
+                "[[discharge_points]]",
+            )
+        )
     for standard_findings in STANDARDS:
         plan.findings += list(standard_findings(plan))
 
@@ -170,8 +184,11 @@ def review(
     answers = {name: _answer(name, plan, decisions) for name in REQUIREMENTS}
     plan.warnings += consistency.area_warnings(plan)
     _stormwater(plan, answers["stormwater_plan"])
+    before_erosion = len(plan.checklist)
     _erosion(plan, answers["erosion_permit"])
+    erosion_checklist = tuple(plan.checklist[before_erosion:])
     plan.findings += list(contradictions.findings(plan, list(answers.values()), decisions))
+    plan.findings += list(levels.findings(plan, answers["stormwater_plan"].citation))
     changes = tuple(consistency.point_changes(plan)) if plan.networks else ()
     findings, warnings = govern(plan.findings, site, decisions, plan.rules)
     warnings += [warning for change in changes for warning in consistency.point_warnings(change)]
@@ -184,4 +201,5 @@ def review(
         discharge_points=changes,
         decisions=tuple(decisions),
         plan=plan,
+        erosion_checklist=erosion_checklist,
     )

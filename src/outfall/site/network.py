@@ -47,7 +47,7 @@ class Builder:
         receivers = [to for _, _, to in condition.links()]
         ids = set(condition.receivers)
         for name in (name for name in condition.receivers if name not in receivers):
-            self.warnings.append(f"{self.name}: nothing drains to '{name}'. Check each `to` for a slip.")
+            self.warnings.append(f"{self.name}: nothing drains to '{name}'. Check what drains where.")
         points = tuple(dict.fromkeys(to for to in receivers if to not in ids))
         reaches, inflows = map(self._reach, condition.reaches), map(_inflow, condition.inflows)
         return Network(catchments, practices, points, tuple(reaches), tuple(inflows), self.name)

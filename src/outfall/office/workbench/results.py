@@ -47,7 +47,7 @@ def can_be_sized(draft: Table, part: Part) -> bool:
 
 
 def _part_for(finding: Finding, draft: Table, practices: dict[str, Part]) -> Part:
-    if named := re.search(r"\[\[?(\w+)", finding.mend):
+    if named := re.search(r"\[\[?(\w+)", finding.in_file):
         return outline.part_holding(draft, (named[1],))
     if cover := re.search(r"A cover of (pre|post) catchment '(.*)'", finding.message):
         found = (part for part in outline.nodes(draft, cover[1]) if part.title == cover[2])
@@ -56,10 +56,8 @@ def _part_for(finding: Finding, draft: Table, practices: dict[str, Part]) -> Par
         c for c in outline.CONDITIONS if at(draft, (c, "unresolved")) and "unresolved" in finding.id
     ]:
         return outline.part_holding(draft, (unresolved[0],))
-    if finding.standard in _SECTIONS:
+    if finding.standard in _SECTIONS and not (finding.standard == "site_data" and "/fall-to-" in finding.id):
         return outline.part_holding(draft, (_SECTIONS[finding.standard],))
-    if "measured_rate_in_h" in finding.mend or "fines_pct" in finding.mend:
-        return outline.part_holding(draft, ("borings",))
     own = next(
         (practices[name] for name in (finding.subject, *finding.depends_on) if name in practices), None
     )

@@ -41,12 +41,15 @@ def _practices(plan: Plan, work: Construction, large: bool) -> Iterator[Finding]
         plan.checklist += [f"The erosion plan provides to {purpose}." for purpose in required.values()]
     elif work.practices is None:
         yield sheet.missing(
-            "The file lists none.", f"Under [construction.practices] answer: {', '.join(required)}."
+            "The plan lists none.",
+            f"Say how the plan provides each of the {len(required)} required practices, or why it does not apply.",
+            f"[construction.practices]: {', '.join(required)}",
         )
     elif lacking := [name for name in required if name not in answered]:
         message = f"The plan has nothing to {'; '.join(required[name] for name in lacking)}."
-        mend = f"Add to practices, or to not_applicable with a reason: {', '.join(lacking)}."
-        yield sheet.finding("not_met", message, mend=mend)
+        mend = "Say how the plan provides each of these, or why it does not apply."
+        in_file = f"[construction.practices] or [construction.not_applicable]: {', '.join(lacking)}"
+        yield sheet.finding("not_met", message, mend=mend, in_file=in_file)
     else:
         plan.checklist += [
             f"No practice is needed for {name}: {why}" for name, why in work.not_applicable.items()
@@ -75,7 +78,11 @@ def _basin(plan: Plan, basin: SedimentBasin) -> Iterator[Finding]:
         opening_sqft = math.pi * (basin.orifice_in / INCHES_PER_FOOT) ** 2 / 4
         outflow = ORIFICE_C * opening_sqft * math.sqrt(2 * GRAVITY_FT_S2 * basin.head_ft)
     if outflow is None:
-        yield sheet.missing("Its outflow is not given.", "Add outflow_cfs, or orifice_in and head_ft.")
+        yield sheet.missing(
+            "Its outflow is not given.",
+            "Give its outflow, or its orifice and the head on it.",
+            "outflow_cfs, or orifice_in and head_ft",
+        )
     else:
         limit, note = round(factor * outflow / settling_fps), f"That is for an outflow of {outflow:.2f} cfs."
         yield sheet.compare(
@@ -108,7 +115,7 @@ def _soil_loss(plan: Plan, work: Construction, area: WorkArea, sized: dict[str, 
             )
     if area.slope_pct < 0.5:
         plan.warnings.append(
-            f"'{area.id}' has a slope of {area.slope_pct:g}%. slope_pct is in percent: 6% is 6."
+            f"'{area.id}' has a slope of {area.slope_pct:g}%. A slope is given in percent here: 6% is 6."
         )
     controls = rules[erosion.CONTROLS] | {name: credit * well_sized for name, well_sized in sized.items()}
     refuse(
@@ -127,12 +134,15 @@ def _soil_loss(plan: Plan, work: Construction, area: WorkArea, sized: dict[str, 
     r_factor = work.r_factor or rules.optional(erosion.R_FACTOR)
     k_factor = area.k_factor or rules[erosion.K_FACTORS].get(area.texture or "")
     if not r_factor or not k_factor:
-        mend = (
-            "Add k_factor, or a texture that the pack knows."
+        mend, key = (
+            (
+                "Give the soil's K factor, or a texture that the pack knows.",
+                "[[construction.areas]]: k_factor",
+            )
             if r_factor
-            else "Add the county's r_factor under [construction]."
+            else ("Give the county's rainfall erosivity, R.", "[construction]: r_factor")
         )
-        return sheet.missing("The soil loss equation lacks a factor.", mend).lacking_value(
+        return sheet.missing("The soil loss equation lacks a factor.", mend, key).lacking_value(
             limit, "t/ac/yr", "at_most"
         )
 
@@ -146,7 +156,9 @@ def _soil_loss(plan: Plan, work: Construction, area: WorkArea, sized: dict[str, 
             since = earlier.start
         if cover.after and (phase.start - since).days < cover.after_days:
             message = (
-                f"{phase.cover} on {phase.start} needs {cover.after_days:g} days of {cover.after[0]} first."
+                (f"{phase.cover} on {phase.start} needs {cover.after_days:g} days of {cover.after[0]} first.")
+                .replace("_", " ")
+                .capitalize()
             )
             return sheet.missing(message, "Correct the schedule.")
         # Controls in a row catch the same coarse grains, so only the best one counts.
@@ -205,7 +217,11 @@ def findings(plan: Plan) -> Iterator[Finding]:
             )
         elif not work.areas:
             sheet.law(erosion.SOIL_LOSS)
-            yield sheet.missing("The file has no construction schedule.", "Add [[construction.areas]].")
+            yield sheet.missing(
+                "The plan has no construction schedule.",
+                "Add a slope and its schedule.",
+                "[[construction.areas]]",
+            )
     for area in work.areas:
         if large and plan.rules.find(erosion.SOIL_LOSS_FROM):
             yield _soil_loss(plan, work, area, sized)

@@ -15,7 +15,11 @@ def findings(plan: Plan) -> Iterator[Finding]:
     sheet = plan.sheet("fueling", "site", "", "Fueling and vehicle maintenance")
     uses, fueling = sheet.law(FUELING_USES), plan.site.fueling
     if not plan.site.post:
-        yield sheet.missing("The site has no post-development condition.", "Add [[post.catchments]].")
+        yield sheet.missing(
+            "The site has no post-development condition.",
+            "Add a catchment after development.",
+            "[[post.catchments]]",
+        )
         return
     acres = (
         area_sqft(c for c in on_site(plan.network("post").covers()) if c.source.use in uses) / SQFT_PER_ACRE
@@ -25,7 +29,9 @@ def findings(plan: Plan) -> Iterator[Finding]:
         yield sheet.finding("exempt", "No cover is marked for fueling or vehicle maintenance.")
     elif fueling is None:
         yield sheet.missing(
-            f"{acres:.2f} acres are so used, and no controls are described.", "Add [fueling] with controls."
+            f"{acres:.2f} acres are so used, and no controls are described.",
+            "List the fueling controls.",
+            "[fueling]: controls",
         )
     elif not fueling.controls:
         mend = "Add controls, such as a canopy, a separator and spill containment."
@@ -33,7 +39,7 @@ def findings(plan: Plan) -> Iterator[Finding]:
     else:
         if not acres:
             plan.warnings.append(
-                '[fueling] is given, but no cover has use = "fueling", so its runoff is not followed.'
+                "Fueling controls are given, but no cover is marked for fueling, so its runoff is not followed."
             )
         mend = "An official decides whether these leave no visible petroleum sheen."
         yield sheet.finding("needs_decision", f"Controls proposed: {'; '.join(fueling.controls)}.", mend=mend)

@@ -105,8 +105,10 @@ def _volume(plan: Plan, sheet: Worksheet) -> Finding:
             "exempt", "All runoff comes from sources that may not, or need not, be infiltrated."
         )
     if pre_in is None:
-        mend = "Give each pre-development cover the `development` that it has after."
-        return sheet.missing("No pre-development cover is marked as the land that is newly developed.", mend)
+        mend = "Give each pre-development cover the kind of development that it has after."
+        return sheet.missing(
+            "No pre-development cover is marked as the land that is newly developed.", mend, "development"
+        )
     if pre_in <= 1e-9:
         return sheet.finding("exempt", "No rain stays on the site before development.")
 

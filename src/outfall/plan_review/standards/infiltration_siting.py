@@ -16,7 +16,7 @@ _SUBSURFACE = ("infiltration_trench", "underground_storage")
 _DRIVEN_ON = ("road", "driveway", "gravel", "mixed")
 _DEEPEST_FILL_FT = 10
 _COARSE = ("coarse_sand",)
-_ADD_BORING = "Add a boring under [[borings]], and name it in the practice's `boring`."
+_ADD_BORING = "Add a soil boring, and name it in the practice.", "[[borings]], and the practice's boring"
 
 
 def _barriers_ft(p: Stored, boring: Boring) -> list[float]:
@@ -74,7 +74,9 @@ class _Siting:
                     "The file does not say what wells, conduits to groundwater or steep slopes are near."
                 )
                 yield sheet.missing(
-                    message, "Add `nearby` to the practice; `nearby = []` states that there are none."
+                    message,
+                    "List them for the practice, or state that there are none.",
+                    "nearby, or nearby = [] for none",
                 )
             else:
                 yield sheet.finding("met", "The file states that no well, conduit or steep slope is near.")
@@ -135,7 +137,7 @@ class _Siting:
         if not limit:
             return sheet.finding("exempt", "None is required for the runoff that it receives.")
         if boring is None:
-            return sheet.missing("The practice has no soil boring.", _ADD_BORING)
+            return sheet.missing("The practice has no soil boring.", *_ADD_BORING)
         if found := _barriers_ft(p, boring):
             return sheet.compare(
                 p.floor_ft - max(found), "at_least", limit, "ft", "Raise the bottom of the practice."
@@ -151,7 +153,7 @@ class _Siting:
         if self._only_roofs() and p.type not in _SUBSURFACE:
             return sheet.finding("exempt", "Roof runoff to a surface practice needs none.")
         if boring is None:
-            return sheet.missing("The practice has no soil boring.", _ADD_BORING)
+            return sheet.missing("The practice has no soil boring.", *_ADD_BORING)
         end_ft = boring.horizons[-1].bottom_elev_ft
         bottom_ft = max([end_ft, *_barriers_ft(p, boring)])
         if self._only_roofs():
@@ -173,7 +175,8 @@ class _Siting:
         if found_ft < layer.depth_ft and not engineered and (possible_ft >= possible.depth_ft or too_shallow):
             return sheet.missing(
                 "The boring does not show enough of the soil.",
-                "Give fines_pct for each horizon, to a greater depth.",
+                "Give the fines in each horizon, to a greater depth.",
+                "[[borings]]: fines_pct",
             )
         mend = (
             "An official decides if the engineered soil is equal."
@@ -188,7 +191,7 @@ class _Siting:
         sheet = self.sheet("contamination", "Contaminated soil")
         sheet.law(standards.CLEAN_SOIL)
         if boring is None:
-            return sheet.missing("The practice has no soil boring.", _ADD_BORING)
+            return sheet.missing("The practice has no soil boring.", *_ADD_BORING)
         if boring.contaminated:
             return sheet.finding(
                 "not_met", f"Boring {boring.id} is in contaminated soil.", mend="Move the practice."
@@ -199,7 +202,7 @@ class _Siting:
         sheet = self.sheet("design-rate", "Design infiltration rate")
         rates = sheet.law(standards.DESIGN_RATES)
         if boring is None:
-            return sheet.missing("The practice has no soil boring.", _ADD_BORING)
+            return sheet.missing("The practice has no soil boring.", *_ADD_BORING)
         tight = sheet.rules.optional(standards.TIGHT_SOIL)
         textures = {
             h.texture for h, _ in boring.between(p.floor_ft, p.floor_ft - (tight.within_ft if tight else 1))
@@ -215,7 +218,9 @@ class _Siting:
             limit, note = rates[slowest], f"The limit is for {slowest.replace('_', ' ')}."
         else:
             return sheet.missing(
-                "No rate is known for the soil below it.", "Give the boring's measured_rate_in_h."
+                "No rate is known for the soil below it.",
+                "Give the boring's measured infiltration rate.",
+                "[[borings]]: measured_rate_in_h",
             )
         return sheet.compare(
             p.exfiltration_in_h, "at_most", limit, "in/h", "Use the lower rate, and size again.", note=note

@@ -12,9 +12,11 @@ from outfall.ordinance.keys.storms import PeakLimit
 from outfall.plan_review.finding import Finding, Worksheet
 from outfall.plan_review.plan import Plan
 from outfall.site.model import ConditionName
+from outfall.site.practices import Stored
 from outfall.site.project import DischargePoint
 
 STANDARD = "peak_discharge"
+OTHERS_NAMED = 5
 
 
 def _sheet(plan: Plan, point: str, limit: PeakLimit) -> Worksheet:
@@ -46,13 +48,26 @@ def _peak_cfs(run: StormResult, point: str) -> float:
 def _mend(plan: Plan, point: str, limit_cfs: float, after: StormResult) -> str:
     network = plan.network("post")
     direct = [c.id for c in network.catchments if c.to == point]
-    upstream = [p.id for p in network.practices if p.id in network.upstream_of(point)]
+    above = network.upstream_of(point)
+    upstream = [p for p in plan.practices if p.id in above and isinstance(p, Stored)]
     if not upstream:
         return "Add detention upstream of this point."
     bypass_cfs = float(np.sum([after.nodes[name].outflow.flow_cfs for name in direct], axis=0).max())
     if round(bypass_cfs, 2) > limit_cfs:
         return f"{', '.join(direct)} bypasses the practices and alone peaks at {bypass_cfs:.2f} cfs: detain it too."
-    return f"Enlarge '{upstream[-1]}' or narrow its outlets; `outfall size` can search for both."
+    excess_cfs = _peak_cfs(after, point) - limit_cfs
+
+    def promise(p: Stored) -> tuple[bool, float]:
+        """Whether it lets out enough to make the difference, and the room that it has left in this storm."""
+        node, table = after.nodes[p.id], plan.tank(p.id).table
+        room_cuft = table.volume_at(max(p.elevations)) - table.volume_at(node.peak_elev_ft or 0.0)
+        return node.outflow.peak_cfs >= excess_cfs, room_cuft
+
+    best, *others = sorted(upstream, key=promise, reverse=True)
+    also = f" The flow also passes through {', '.join(repr(p.id) for p in others[:OTHERS_NAMED])}." * bool(
+        others
+    )
+    return f"Narrow the outlets of '{best.id}', or enlarge it; Outfall's sizing can search for both.{also}"
 
 
 def _check(plan: Plan, sheet: Worksheet, point: DischargePoint, limit: PeakLimit, binding: bool) -> Finding:

@@ -67,7 +67,7 @@ def _check(plan: Plan, p: Stored, limit: DesignLimit, value: float) -> Finding:
     if limit.measure == "mean_pool_depth_ft" and getattr(p, "rating", None) and not value:
         return sheet.missing("The rating does not show the pool.", "Start the rating at the pond's floor.")
     if math.isinf(value):
-        mend = "Give exfiltration_in_h or an underdrain, or store less below the lowest outlet."
+        mend = "Give it an infiltration rate or an underdrain, or store less below the lowest outlet."
         return sheet.finding("not_met", "It does not drain in 30 days.", mend=mend).lacking_value(
             allowed, "h", "at_most"
         )

@@ -37,18 +37,18 @@ def top_of_channel_ft(profile: Sequence[BankPoint], rule: TopOfChannel) -> float
 
 
 def _own_width_ft(water: Water, sheet: Worksheet) -> float | str:
-    """The width, or the key that is needed to find it."""
+    """The width, or the fact that is needed to find it."""
     if water.kind == "less_susceptible_wetland":
         share = sheet.law(standards.WETLAND_SHARE)
         if water.mean_width_ft is None:
-            return f"mean_width_ft to '{water.id}'"
+            return f"the mean width of '{water.id}'"
         return min(
             max(round(water.mean_width_ft * share.of_mean_width_pct / 100, 6), share.least_ft), share.most_ft
         )
     if water.kind == "channel":
         channel = sheet.law(standards.CHANNEL_WIDTH)
         if water.drainage_sqft is None:
-            return f"drainage_ac to '{water.id}'"
+            return f"the drainage area of '{water.id}'"
         return channel.width_ft if water.drainage_sqft > channel.draining_over_ac * SQFT_PER_ACRE else 0.0
     return float(getattr(sheet.law(standards.WIDTHS), water.kind))
 
@@ -85,7 +85,9 @@ def _distance(plan: Plan, water: Water, waters: Sequence[Water]) -> Finding:
     widths = [_own_width_ft(w, sheet) for w in touching]
     if needed := [width for width in widths if isinstance(width, str)]:
         return sheet.missing(
-            "The width of the protective area cannot be found.", f"Add {' and '.join(needed)}."
+            "The width of the protective area cannot be found.",
+            f"Give {' and '.join(needed)}.",
+            "mean_width_ft for a wetland, drainage_ac for a channel",
         )
     limit = max(width for width in widths if not isinstance(width, str))
     if not limit:
@@ -95,13 +97,17 @@ def _distance(plan: Plan, water: Water, waters: Sequence[Water]) -> Finding:
     if distance is None:
         if water.impervious_from_ohwm_ft is None or "wetland" in water.kind:
             return sheet.missing(
-                "The distance to impervious surface is not given.", "Add impervious_from_edge_ft."
+                "The distance to impervious surface is not given.",
+                "Give its distance from the water's edge.",
+                "impervious_from_edge_ft",
             )
         rule = sheet.law(standards.TOP_OF_CHANNEL)
         top = top_of_channel_ft(water.bank_profile, rule)
         if top is None:
-            mend = f"Extend bank_profile until it has {rule.run_ft:g} ft under {rule.slope_pct:g}%."
-            return sheet.missing("The bank profile does not reach the top of the channel.", mend)
+            mend = f"Extend the bank profile until it has {rule.run_ft:g} ft under {rule.slope_pct:g}%."
+            return sheet.missing(
+                "The bank profile does not reach the top of the channel.", mend, "bank_profile"
+            )
         distance = water.impervious_from_ohwm_ft - top
         note = f"The top of the channel is {top:g} ft from the high-water mark. {note}"
     mend = "Move the impervious surface back, or show an official why this is the maximum extent practicable."
@@ -115,7 +121,11 @@ def _cover(plan: Plan, water: Water) -> Finding:
         return sheet.compare(water.cover_pct, "at_least", limit, "%", "Plant denser, self-sustaining cover.")
     if water.disturbed is False:
         return sheet.finding("exempt", "No ground in the protective area is disturbed.")
-    return sheet.missing("Its vegetation is not described.", "Add cover_pct, or disturbed = false.")
+    return sheet.missing(
+        "Its vegetation is not described.",
+        "Give its share of cover, or state that it is not disturbed.",
+        "cover_pct, or disturbed = false",
+    )
 
 
 def findings(plan: Plan) -> Iterator[Finding]:
@@ -128,10 +138,11 @@ def findings(plan: Plan) -> Iterator[Finding]:
     elif areas is None or not areas.waters:
         sheet.law(standards.WIDTHS)
         if areas is None:
-            mend = (
-                "List them under [[protective_areas.waters]], or write [protective_areas] with waters = []."
+            yield sheet.missing(
+                "The file does not say whether a lake, stream or wetland is near.",
+                "List them, or state that there are none.",
+                "[[protective_areas.waters]], or [protective_areas] with waters = []",
             )
-            yield sheet.missing("The file does not say whether a lake, stream or wetland is near.", mend)
         else:
             plan.checklist.append(
                 "The maps show no lake, stream, wetland or large channel on or near the site."

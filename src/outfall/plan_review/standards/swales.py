@@ -40,7 +40,7 @@ def findings(plan: Plan) -> Iterator[Finding]:
             continue
         if sets(standards.SWALE_LENGTH):
             sheet = plan.sheet("swale", swale.id, "length", "Swale length")
-            mend = "Lengthen it, or set conveyance_only = true and take no credit for it."
+            mend = "Lengthen it, or mark it as for conveyance only and take no credit for it."
             yield sheet.compare(swale.length_ft, "at_least", sheet.law(standards.SWALE_LENGTH), "ft", mend)
         if sets(standards.SWALE_GRADE):
             sheet = plan.sheet("swale", swale.id, "grade", "Swale grade")

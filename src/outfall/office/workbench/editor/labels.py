@@ -321,22 +321,10 @@ _PHRASES = {
     "Add [[discharge_points]]": "Add discharge points",
     "Add [[pre.catchments]]": "Add a catchment before development",
     "Add [[post.catchments]]": "Add a catchment after development",
-    "Add [[construction.areas]]": "Add a slope and its schedule",
-    "Add [fueling] with controls": "List the fueling controls",
-    "Add `nearby` to the practice; `nearby = []` states that there are none": "List them, or tick that there is none",
-    "List them under [[protective_areas.waters]], or write [protective_areas] with waters = []": (
-        "List them, or tick that there is none"
-    ),
-    "Add a boring under [[borings]], and name it in the practice's `boring`": (
-        "Add a soil boring, and choose it in the practice"
-    ),
     'Add one, like county = "Dane",': "Choose one,",
     'Add to = "secondary" to one': "Make one drain to Secondary",
-    "Check each `to`": "Check what drains where",
-    "or disturbed = false": "or state that it is not disturbed",
     "Run `outfall review` to see": "The findings show",
 }
-_ANSWER_EACH = "Answer each of the required practices, or say why it does not apply"
 _BY_KEY = {
     key: label(slot) for slot in every_slot() for key in (slot.key, slot.acres_key) if key and "_" in key
 }
@@ -344,7 +332,6 @@ _BY_KEY = {
 
 def in_form_words(message: str) -> str:
     """A message with its keys put as the labels of their fields. Names in quotes are left alone."""
-    message = re.sub(r"Under \[construction\.practices\] answer: [^.]*", _ANSWER_EACH, message)
     for phrase, instead in _PHRASES.items():
         message = message.replace(phrase, instead)
     message = re.sub(r"\[\[?(\w+)[\w.]*\]\]?", lambda m: LABELS.get(m[1], m[0]).partition("|")[0], message)

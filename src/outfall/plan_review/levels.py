@@ -1,0 +1,128 @@
+"""Water runs downhill. The routing lets each practice discharge freely, so the fall to the next is checked here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from outfall.core.units import INCHES_PER_FOOT
+from outfall.hydrology.outlets import Outlet, lowest_opening_ft
+from outfall.plan_review.finding import Finding
+from outfall.plan_review.plan import Plan
+from outfall.site.model import Condition
+from outfall.site.practices import Basin, Filter, Stored
+
+_MEND = (
+    "Put both on one datum, then lower the second, raise the first, or give the first a tailwater. "
+    "If each has a datum of its own, or the water is pumped, an official can accept it."
+)
+
+
+@dataclass(frozen=True)
+class _Link:
+    """`free_to_ft` is the highest level below at which `upper` still discharges as it is modelled."""
+
+    upper: Stored
+    lower: Stored
+    outlet: str
+    free_to_ft: float
+
+
+def _next_stored(condition: Condition, name: str | None) -> Stored | None:
+    """Reaches, swales and devices have no elevations, and cannot lift water."""
+    nodes = {p.id: p for p in condition.practices}
+    onward = {node: to for node, _, to in condition.links()}
+    while name in onward:
+        if isinstance(found := nodes.get(name), Stored):
+            return found
+        name = onward[name]
+    return None
+
+
+def _on_route(p: Stored, route: str) -> tuple[Outlet, ...]:
+    """Those that end on the route, and those that drain through them."""
+    named = {outlet.id: outlet for outlet in p.outlets if outlet.id}
+
+    def end(outlet: Outlet) -> str:
+        return end(named[outlet.to]) if outlet.to in named else outlet.to
+
+    return tuple(outlet for outlet in p.outlets if end(outlet) == route)
+
+
+def _exits(p: Stored) -> Iterator[tuple[str, float | None, str, float | None]]:
+    """Each way out: its name, its level, where it leads, and the tailwater stated for it."""
+    rated = isinstance(p, Basin) and p.rating
+    yield (
+        "outlet",
+        p.opening_ft if rated else lowest_opening_ft(_on_route(p, "primary")),
+        p.to,
+        p.tailwater_ft,
+    )
+    if isinstance(p, Filter) and p.underdrain:
+        yield "underdrain", p.floor_ft + p.underdrain.offset_in / INCHES_PER_FOOT, p.to, p.tailwater_ft
+    shared = p.secondary_tailwater_ft is None and p.secondary_to in (None, p.to)
+    tailwater_ft = p.tailwater_ft if shared else p.secondary_tailwater_ft
+    yield (
+        "secondary outlet",
+        lowest_opening_ft(_on_route(p, "secondary")),
+        p.secondary_to or p.to,
+        tailwater_ft,
+    )
+
+
+def _links(condition: Condition) -> list[_Link]:
+    """For each pair of practices, the lowest way from one to the other."""
+    lowest: dict[tuple[str, str], _Link] = {}
+    for upper in (p for p in condition.practices if isinstance(p, Stored)):
+        for outlet, level_ft, to, tailwater_ft in _exits(upper):
+            if level_ft is None or (lower := _next_stored(condition, to)) is None:
+                continue
+            if tailwater_ft is not None and tailwater_ft > level_ft:
+                outlet, level_ft = "stated tailwater", tailwater_ft
+            if (known := lowest.get((upper.id, lower.id))) is None or level_ft < known.free_to_ft:
+                lowest[upper.id, lower.id] = _Link(upper, lower, outlet, level_ft)
+    return list(lowest.values())
+
+
+def _storm_levels(plan: Plan, link: _Link) -> Iterator[tuple[int, float, float]]:
+    """The storms that drown the outlet while it flows, smallest first, with the peak level above and below."""
+    for years in sorted(years for name, years in plan.storm_runs if name == "post"):
+        upper, lower = (plan.storm_runs["post", years].nodes.get(p.id) for p in (link.upper, link.lower))
+        if upper and lower and upper.outflow.peak_cfs and lower.peak_elev_ft is not None:
+            lower_ft = round(lower.peak_elev_ft, 2)
+            if lower_ft > round(link.free_to_ft, 2):
+                yield years, round(upper.peak_elev_ft or 0.0, 2), lower_ft
+
+
+def _uphill(plan: Plan, link: _Link) -> tuple[float, str] | None:
+    """By how much the water would have to climb, and where."""
+    upper, lower = link.upper.id, link.lower.id
+    standing_ft = plan.tank(lower).start_elev_ft
+    if (rise_ft := round(standing_ft - link.free_to_ft, 2)) > 0:
+        what = "standing water" if standing_ft > min(link.lower.elevations) else "floor"
+        return rise_ft, (
+            f"'{upper}' drains to '{lower}', whose {what} at {standing_ft:g} ft is {rise_ft:g} ft above "
+            f"the {link.outlet} of '{upper}' at {link.free_to_ft:g} ft."
+        )
+    for years, upper_ft, lower_ft in _storm_levels(plan, link):
+        if lower_ft > upper_ft:
+            return round(lower_ft - upper_ft, 2), (
+                f"'{upper}' drains to '{lower}', but in the {years}-year storm '{lower}' rises to {lower_ft:g} ft "
+                f"and '{upper}' only to {upper_ft:g} ft."
+            )
+    return None
+
+
+def findings(plan: Plan, citation: str) -> Iterator[Finding]:
+    if not plan.site.post or "post" not in plan.networks:
+        return
+    for link in _links(plan.site.post):
+        if uphill := _uphill(plan, link):
+            sheet = plan.sheet("site_data", link.upper.id, f"fall-to-{link.lower.id}", "Water runs downhill")
+            sheet.cite(citation)
+            message = f"{uphill[1]} The results assume that it flows there freely."
+            yield sheet.finding("needs_decision", message, value=uphill[0], unit="ft", mend=_MEND)
+        elif drowned := next(_storm_levels(plan, link), None):
+            plan.warnings.append(
+                f"In the {drowned[0]}-year storm '{link.lower.id}' rises to {drowned[2]:g} ft, over the {link.outlet} "
+                f"of '{link.upper.id}' at {link.free_to_ft:g} ft. The routing assumes free outflow, so "
+                f"'{link.upper.id}' may rise higher than is shown. Give it that tailwater, or more fall."
+            )
