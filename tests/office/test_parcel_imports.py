@@ -328,3 +328,26 @@ def test_both_cambridge_years_import_through_the_browser_with_nothing_lost(town,
     for line in roll["lines"]:
         theirs[line["parcel_id"]] += int(Decimal(line["charge"]) * 100)
     assert +Counter(cents(run)) == +theirs + Counter({"7-19": 2400})
+
+
+def test_ids_that_a_spreadsheet_damaged_are_named_and_retire_nothing_unasked(town):
+    def listed(damaged):
+        ids = [f"{n}-Dec" if n <= damaged else f"12-{n}" for n in range(1, 13)]
+        return "parcel_id,class\n" + "".join(f"{number},single_family\n" for number in ids)
+
+    imported(listed(0))
+    text = seen(preview(listed(12)))
+    assert "None of the 12 rows has a usable parcel number" in text
+    assert ("into the date 1-Dec. Export the table again" in text, "Apply these" in text) == (True, False)
+    text = refused(preview(listed(1)))
+    for words in ("damaged 1 parcel number.", "Row 2: A spreadsheet has turned", "Retire 1 of the 12"):
+        assert words in text
+
+
+def test_numbers_that_lost_their_zeros_change_nothing_though_they_name_a_master_row(town):
+    headings = "parcel_id,master_id,class,dwelling_units,lot_sqft\n"
+    master, unit = "071,071,condominium_master,0,900\n", "072,071,condominium,1,\n"
+    imported(headings + master + unit)
+    assert "Unchanged: 2" in seen(preview(headings + (master + unit).replace("07", "7")))
+    assert "Unchanged: 1" in seen(preview(headings + unit.replace("07", "7"), extent="part"))
+    assert "Lot area changed." in seen(preview(headings + master.replace("900", "950") + unit))

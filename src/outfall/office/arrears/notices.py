@@ -11,7 +11,8 @@ from outfall.billing import arrears
 from outfall.core.plain import plain
 from outfall.documents import arrears_notice, pdf
 from outfall.office.arrears.models import Debt, Mailing, Notice
-from outfall.office.arrears.season import Season, Standing, same_name
+from outfall.office.arrears.season import Season, Standing
+from outfall.office.parcels.owners import same_name
 from outfall.office.people.models import User
 from outfall.office.records import files
 from outfall.office.records.audit import log, name_of, record

@@ -22,6 +22,7 @@ from outfall.office.arrears.models import (
 )
 from outfall.office.municipality.models import municipality
 from outfall.office.municipality.pack import office_ordinance
+from outfall.office.parcels.owners import same_name
 from outfall.office.web.forms import refusal
 from outfall.office.web.tags import dollars
 
@@ -65,15 +66,6 @@ class Standing:
     @property
     def number(self) -> str:
         return self.debt.parcel.parcel_id if self.debt.parcel else self.debt.listed_parcel or "No parcel"
-
-
-def same_name(one: str, other: str) -> bool:
-    """Letter case, punctuation and the order of the words do not make a new owner."""
-
-    def words(name: str) -> list[str]:
-        return sorted("".join(c if c.isalnum() else " " for c in name.casefold()).split())
-
-    return one == other or words(one) == words(other)
 
 
 class Season:

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 from outfall.office.municipality.models import municipality
 from outfall.office.parcels import search
 from outfall.office.parcels.models import Addition, BaseMap, Parcel, Sale
+from outfall.office.parcels.owners import same_name
 from outfall.office.parcels.plat import with_tiles
 from outfall.office.people.models import STAFF
 from outfall.office.permits.models import Case, Project
@@ -112,6 +113,7 @@ def edit_parcel(request: Request, pk: int | None = None) -> HttpResponse:
             True,
             "It is from the assessor's files. Import them again to change it.",
         )
+        form.fields["owner"].help_text = "An import overwrites this. For a new owner, use Record a sale."
     if not item.outline or item.outline["type"] == "Point":
         form.fields["latitude"] = forms.FloatField(
             label="Latitude",
@@ -193,6 +195,8 @@ def record_sale(request: Request, pk: int) -> HttpResponse:
         given = form.cleaned_data
         if given["on"] > today or item.sales.filter(on__gt=given["on"]).exists():
             raise refusal("A sale cannot be in the future, or before one that is on record.")
+        if same_name(given["buyer"], item.owner):
+            raise refusal(f"{item.owner} is the owner already. To change a spelling or an address, use Edit.")
         sale = Sale(parcel=item, on=given["on"], buyer=given["buyer"], seller=item.owner)
         sale.seller_address = item.mailing_address
         record(request.user, "Recorded a sale", sale)
@@ -201,7 +205,10 @@ def record_sale(request: Request, pk: int) -> HttpResponse:
         follow_sales(request.user, today)
         return reverse("parcel", args=[pk])
 
-    intro = "For a sale that the assessor's files do not show yet. Add the buyer's account too, if it is a new one."
+    intro = (
+        "For a sale that the assessor's files do not show yet. Imports keep the buyer until they do. "
+        "Add the buyer's account too, if it is a new one."
+    )
     return page_with(
         request, form, save, to_parcel(item), title=f"Record a sale of {item}", intro=intro, guarding=item
     )

@@ -20,6 +20,7 @@ from outfall.formats.rolls.write import write_roll
 from outfall.formats.table_writer import Page, write_csv
 from outfall.office.mail.outbox import link
 from outfall.office.municipality.models import municipality
+from outfall.office.parcels.owners import name_key
 from outfall.office.records import files
 from outfall.office.records.models import StoredFile
 from outfall.office.utility import bulk
@@ -103,7 +104,7 @@ def statements_of(run: Run, bills: QuerySet[Bill], carried: QuerySet[Adjustment]
     """One for each account of each parcel that owes. An adjustment for a former owner goes to them alone."""
     extra = defaultdict[tuple[int, str, str], list[Adjustment]](list)
     for made in carried.filter(struck_out=False).select_related("run", "parcel").order_by("pk"):
-        extra[made.parcel_id, made.account, made.owner].append(made)
+        extra[made.parcel_id, made.account, name_key(made.owner)].append(made)
     keys = list(bills.exclude(parcel=None).order_by("number", "pk").values_list("pk", flat=True))
     for batch in bulk.batches(keys, 500):
         chosen = Bill.objects.filter(pk__in=batch).select_related("parcel").prefetch_related("parcel__sales")
@@ -118,7 +119,7 @@ def statements_of(run: Run, bills: QuerySet[Bill], carried: QuerySet[Adjustment]
                     share = f". This account's share is {dollars(part)}" * (part != line.charge)
                     items[account] += [Item(what, f"{line.arithmetic}{share}.", part)] if part else []
             for account, own in items.items():
-                own += map(_adjustment, extra.pop((parcel.pk, account, owner), ()))
+                own += map(_adjustment, extra.pop((parcel.pk, account, name_key(owner)), ()))
                 # Where several accounts pay, the office does not know whose each one is.
                 to = f"{owner or 'The owner'}\n{address or parcel.address}"
                 to = f"The holder of account {account}\n{parcel.address}" if len(items) > 1 else to
@@ -126,8 +127,8 @@ def statements_of(run: Run, bills: QuerySet[Bill], carried: QuerySet[Adjustment]
                     yield Statement(
                         to, _about(parcel.parcel_id, parcel.address, account), own, lines[0].citation
                     )
-    for (_, account, owner), left in extra.items():
-        parcel, to = left[0].parcel, f"{owner or 'The owner'}\n{left[0].mailing_address}"
+    for (_, account, _), left in extra.items():
+        parcel, to = left[-1].parcel, f"{left[-1].owner or 'The owner'}\n{left[-1].mailing_address}"
         yield Statement(to, _about(parcel.parcel_id, parcel.address, account), list(map(_adjustment, left)))
 
 

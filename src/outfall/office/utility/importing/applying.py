@@ -10,7 +10,7 @@ from outfall.formats.parcels.stored import Data
 from outfall.office.parcels.models import Parcel, Sale, Succession
 from outfall.office.utility import books, bulk
 from outfall.office.utility.background import Job
-from outfall.office.utility.importing import following
+from outfall.office.utility.importing import following, sales
 from outfall.office.utility.importing.changes import LISTING_FIELDS, PARCEL_FIELDS
 from outfall.office.utility.importing.previewing import on_file
 from outfall.office.utility.models import Change, Import, Listing
@@ -47,7 +47,7 @@ def _applied(
     parcels = ({"parcel_id": c.number, "version": 1, **_only(c.after, PARCEL_FIELDS)} for c in new)
     unlisted = (c for c in batch if keys.get(c.number) not in listed)
     listings = ({bulk.NUMBER: c.number, **_only(c.after, LISTING_FIELDS)} for c in unlisted)
-    sales = (
+    sold = (
         {"parcel_id": key, "buyer": after["owner"], "imported": number, **after["sale"]}
         for key, after in known
         if "sale" in after
@@ -59,7 +59,7 @@ def _applied(
         *bulk.updating(
             Listing, ((key, _only(after, LISTING_FIELDS)) for key, after in known if key in listed)
         ),
-        bulk.inserting(Sale, sales),
+        bulk.inserting(Sale, sold),
     ]
 
 
@@ -133,7 +133,7 @@ def undo(job: Job[Import]) -> None:
             raise refusal("Someone changed a parcel meanwhile, so nothing was undone. Try again.")
         for statement in statements:
             statement.run()
-        Sale.objects.filter(imported=item.pk).delete()
+        sales.take_back(item)
         Succession.objects.filter(imported=item.pk).delete()
         following.unfollow(item)
         _remove_or_retire(made, item.as_of)

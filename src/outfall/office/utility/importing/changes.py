@@ -10,6 +10,7 @@ from outfall.billing.maps import plats
 from outfall.billing.money import figure
 from outfall.billing.parcels import Parcel as Row
 from outfall.formats.parcels.stored import Data, data_of
+from outfall.office.utility.importing.sales import Ownership
 
 PARCEL_FIELDS = ("address", "owner", "mailing_address", "legal_description", "outline", "retired_on")
 LISTING_FIELDS = ("rows", "surfaces", "family", "account", "area_on")
@@ -18,12 +19,22 @@ KINDS = {
     "retired": "Retired",
     "restored": "Back on the roll",
     "sold": "Sold",
+    "kept": "Sold, but not yet in the files",
     "billing": "Class, units, area or account changed",
     "details": "Other details changed",
 }
 NOTHING: Data = dict.fromkeys(PARCEL_FIELDS[:4], "") | {"outline": None, "retired_on": None}
 UNLISTED: Data = {"rows": [], "surfaces": [], "family": "", "account": "", "area_on": None}
 _MEASURES = ("impervious_sqft", "semi_impervious_sqft", "area_source")
+_ROW_DETAILS = {
+    "lot_sqft": "lot area",
+    "label": "label",
+    "unit": "unit",
+    "master_id": "master parcel",
+    "interest": "share of the common area",
+    "semi_impervious_sqft": "semi-impervious area",
+    "development": "dates of building",
+}
 SAME_LOT = Decimal("0.01")  # redrawn by less than this share, a lot keeps its measurement
 
 
@@ -35,6 +46,16 @@ class Given:
     outline: Data | None
     surfaces: list[Data] | None
     family: str
+
+    @property
+    def first(self) -> Row:
+        """The row that speaks for the parcel."""
+        return next((row for row in self.rows if row.use == "condominium_master"), self.rows[0])
+
+    @property
+    def owner(self) -> str:
+        title = self.first.title
+        return (title.owner or "")[:200] if title else ""
 
 
 def _same_lot(old: Data | None, new: Data | None) -> bool:
@@ -71,7 +92,7 @@ def _areas(rows: Sequence[Data]) -> set[str | None]:
     return {row.get("impervious_sqft") for row in rows}
 
 
-def after(old: Data, given: Given, columns: Sequence[str], as_of: date) -> Data:
+def after(old: Data, given: Given, columns: Sequence[str], as_of: date, ownership: Ownership) -> Data:
     """Every field as the import would leave it."""
     rows = [data_of(row) for row in given.rows]
     keeps = _keep_unmentioned(rows, old, given, columns)
@@ -83,23 +104,15 @@ def after(old: Data, given: Given, columns: Sequence[str], as_of: date) -> Data:
     new["surfaces"] = old["surfaces"] if keeps else given.surfaces or []
     new["family"] = given.family[:60] or (old["family"] if keeps else "")
     new["account"] = next((row["accounts"][0]["account"][:60] for row in rows if "accounts" in row), "")
-    first = next((row for row in given.rows if row.use == "condominium_master"), given.rows[0])
+    first = given.first
     new["address"] = first.address[:200] or old["address"]
     if title := first.title:
-        new["owner"] = (title.owner or old["owner"])[:200]
         new["legal_description"] = title.legal_description or old["legal_description"]
-        # The seller's address is never the buyer's.
-        new["mailing_address"] = title.mailing_address or old["mailing_address"] * (not is_sale(old, new))
+        if not ownership.kept:
+            new["owner"] = given.owner or old["owner"]
+            # The seller's address is never the buyer's.
+            new["mailing_address"] = title.mailing_address or old["mailing_address"] * (not ownership.sold_on)
     return new
-
-
-def _name(owner: str) -> list[str]:
-    return sorted("".join(c if c.isalnum() else " " for c in owner.casefold()).split())
-
-
-def is_sale(old: Data, new: Data) -> bool:
-    """A name that is only spelled or ordered otherwise is no sale."""
-    return bool(old["owner"] and _name(old["owner"]) != _name(new["owner"]))
 
 
 def _facts(fields: Data) -> dict[str, Any]:
@@ -127,9 +140,13 @@ def _differences(old: Data, new: Data) -> Iterator[str]:
             yield f"{name} {old[name] or 'none'} to {new[name]}"
         elif name in ("mailing_address", "legal_description", "outline", "surfaces"):
             yield f"{name.replace('_', ' ')} {'changed' if old[name] else 'added'}"
+    if len(old["rows"]) == len(new["rows"]):
+        for name, words in _ROW_DETAILS.items():
+            if [row.get(name) for row in old["rows"]] != [row.get(name) for row in new["rows"]]:
+                yield f"{words} changed"
 
 
-def described(old: Data, new: Data) -> tuple[str, str]:
+def described(old: Data, new: Data, sold: bool) -> tuple[str, str]:
     """The kind of change to a parcel that is on file, and the change in words."""
     was, now = _facts(old), _facts(new)
     billing = [
@@ -137,14 +154,6 @@ def described(old: Data, new: Data) -> tuple[str, str]:
         for name in was
         if was[name] != now[name] and (old["rows"] or now[name] != "one")
     ]
-    kind = (
-        "restored"
-        if old["retired_on"]
-        else "sold"
-        if is_sale(old, new)
-        else "billing"
-        if billing
-        else "details"
-    )
-    text = "; ".join([*billing, *_differences(old, new)]) or "its lot area, label or notes changed"
+    kind = "restored" if old["retired_on"] else "sold" if sold else "billing" if billing else "details"
+    text = "; ".join([*billing, *_differences(old, new)]) or "the notes on its rows changed"
     return kind, f"{text[0].upper()}{text[1:]}."

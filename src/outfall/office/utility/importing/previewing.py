@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -16,16 +15,18 @@ from outfall.billing.ids import id_key
 from outfall.billing.maps import plats
 from outfall.billing.maps.lineage import ParcelMap, by_map
 from outfall.billing.maps.shapes import Objects, Shapes
-from outfall.core.errors import InputError
+from outfall.core.errors import Fault, InputError
 from outfall.core.plain import plain
 from outfall.formats.parcels.load import Loaded
 from outfall.formats.parcels.stored import Data
 from outfall.office.parcels.models import Parcel
+from outfall.office.parcels.owners import same_name
 from outfall.office.utility import books, bulk
 from outfall.office.utility.background import Job
 from outfall.office.utility.importing import changes
 from outfall.office.utility.importing.changes import LISTING_FIELDS, NOTHING, PARCEL_FIELDS, UNLISTED, Given
 from outfall.office.utility.importing.reading import Gathered, gather, load
+from outfall.office.utility.importing.sales import Ownership, Sales
 from outfall.office.utility.models import Change, Determination, Import
 
 _KINDS = {
@@ -35,7 +36,7 @@ _KINDS = {
     (True, True): "rearranged",
 }
 SAME_LAND = 0.97  # how alike two lots must be for the new number to take over the old one's records
-SALES_LAG = timedelta(days=730)  # how long a sale may take to reach the assessor's files
+STRAYS_SHOWN = 10
 _CHUNK = 500
 
 
@@ -91,6 +92,16 @@ def _lot(rows: Sequence[Data]) -> Decimal | None:
     return max((Decimal(row["lot_sqft"]) for row in rows if "lot_sqft" in row), default=None)
 
 
+def _is_damaged(row: Data) -> bool:
+    return any(words in row["fault"] for words in ("spreadsheet", "leading zeros are lost"))
+
+
+def _strays(found: Gathered) -> list[tuple[int | None, str]]:
+    """The first few rows with no usable number, and why. Those that a spreadsheet damaged lead."""
+    rows = sorted(found.strays, key=_is_damaged, reverse=True)[:STRAYS_SHOWN]
+    return [(row.get("row"), row["fault"]) for row in rows]
+
+
 class _Preview:
     def __init__(self, job: Job[Import]) -> None:
         self.job, self.item = job, job.item
@@ -101,6 +112,11 @@ class _Preview:
             id_key(number): (key, number) for key, number in Parcel.objects.values_list("pk", "parcel_id")
         }
         self.found = gather(loaded, {name: number for name, (_, number) in self.known.items()})
+        if self.found.strays and not self.found.rows:
+            problem = f"None of the {len(self.found.strays):,} rows has a usable parcel number."
+            examples = (Fault(f"Row {row}" if row else "", fault) for row, fault in _strays(self.found)[:3])
+            raise InputError(Fault("", problem), *examples)
+        self.sales, self.owners_kept = Sales(self.item.as_of), 0
         self.columns = list(loaded.reading.columns)
         self.before = books.whole_roll()
         self.old = dict[str, list[Data]]()
@@ -122,34 +138,33 @@ class _Preview:
 
     def _listed(self, name: str, given: Given, old: Data | None) -> Data | None:
         key, number = self.known.get(name, (None, given.rows[0].parcel_id))
-        new = changes.after(old or NOTHING | UNLISTED, given, self.columns, self.item.as_of)
+        ownership = self.sales.weigh(key, old, given.owner, given.rows) if key and old else Ownership()
+        new = changes.after(old or NOTHING | UNLISTED, given, self.columns, self.item.as_of, ownership)
         self.after += [(key, row) for row in new["rows"]]
         if old is None:
             words = f"{new['address'] or 'No address'}: {changes.summed_up(new)}."
             return self._change(number, "new", words, NOTHING | UNLISTED, new)
-        if new == old:
-            return None
-        kind, words = changes.described(old, new)
+        kind, words = changes.described(old, new, bool(ownership.sold_on)) if new != old else ("", "")
         more: Data = {}
         if key in self.determined and old["rows"] != new["rows"]:
             words += " Its determinations still stand over the files."
-        if changes.is_sale(old, new):
-            dated = max(filter(None, (row.title.sold_on for row in given.rows if row.title)), default=None)
-            sold_on = dated if dated and self.since < dated <= self.item.as_of else self.item.as_of
+        if ownership.kept and given.owner and not same_name(given.owner, old["owner"]):
+            self.owners_kept += 1
+            kind = kind if kind in ("restored", "billing") else "kept"
+            words += (
+                f" The files name {given.owner}, but it was sold on {ownership.kept.on}. "
+                f"{old['owner']} stays the owner."
+            )
+        if ownership.sold_on:
             more["sale"] = {
-                "on": str(sold_on),
+                "on": str(ownership.sold_on),
                 "seller": old["owner"],
                 "seller_address": old["mailing_address"],
             }
-            words += f" Sold on {sold_on}."
-        return self._change(number, kind, words, old, new, **more)
+            words += f" Sold on {ownership.sold_on}."
+        return self._change(number, kind, words.strip(), old, new, **more) if kind else None
 
     def changes(self) -> Iterator[Data]:
-        # A sale is dated by the files only if that day is near the last import: else it is an earlier sale's.
-        last = (
-            Import.objects.filter(state="applied").order_by("-as_of").values_list("as_of", flat=True).first()
-        )
-        self.since = (last or self.item.as_of) - SALES_LAG
         for done, names in enumerate(bulk.batches(self.found.rows, _CHUNK)):
             self.job.progress("Comparing with the parcels on file", done * _CHUNK / len(self.found.rows))
             old = on_file([self.known[name][0] for name in names if name in self.known])
@@ -271,6 +286,10 @@ def preview(job: Job[Import]) -> None:
         "unchanged": len(found.found.rows) - counted,
         "respelled": found.found.respelled,
         "strays": len(found.found.strays),
+        "stray_reasons": _strays(found.found),
+        "damaged": sum(map(_is_damaged, found.found.strays)),
+        "owners_kept": found.owners_kept,
+        "sales_shown": found.sales.shown,
         "counts": found.counts,
         "lineages": lineages,
     }

@@ -153,6 +153,10 @@ def gather(loaded: Loaded, known: dict[str, str]) -> Gathered:
         known, (id_key(row.parcel_id) for row, no in zip(rows, strays, strict=True) if not no)
     )
     found.respelled = len(respelled)
+    # A unit names its master row by number, which was respelled with the rest.
+    masters = {id_key(row.master_id) for row in rows if row.master_id}
+    unlisted = masters - {id_key(row.parcel_id) for row in rows} if masters else masters
+    masters_as = respellings(known, unlisted) | respelled
     for row, stray in zip(rows, strays, strict=True):
         place, key = row.ground, id_key(row.parcel_id)
         if place is not None and loaded.outlines:
@@ -167,6 +171,8 @@ def gather(loaded: Loaded, known: dict[str, str]) -> Gathered:
         if key in respelled:
             key = respelled[key]
             row.parcel_id = known[key]
+        if master := row.master_id and masters_as.get(id_key(row.master_id)):
+            row.master_id = known[master]
         found.order.append((key, row.row))
         found.rows[key].append(row)
         if place is not None:

@@ -131,7 +131,7 @@ def one_import(request: Request, import_id: int) -> HttpResponse:
     shown = item.state in ("previewed", "applied", "undone") and not item.task
     stale = shown and item.state == "previewed" and item.basis != books.state_of_parcels()
     retired = item.summary["counts"].get("retired", 0) if shown else 0
-    if retired and retired > MANY_RETIRED * item.summary["on_file"]:
+    if retired and (retired > MANY_RETIRED * item.summary["on_file"] or item.summary.get("damaged")):
         fields["retire"] = tick(
             f"Retire {retired:,} of the {item.summary['on_file']:,} parcels on file", required=True
         )
