@@ -1,6 +1,7 @@
 from django.urls import path
 
 from outfall.office.municipality import law_views as law
+from outfall.office.municipality import value_views
 from outfall.office.municipality import views as office
 
 urlpatterns = [
@@ -14,7 +15,7 @@ urlpatterns = [
     path("settings/fees/<int:fee_id>/", office.end_fee, name="end-fee"),
     path("settings/backups/", office.backups, name="backups"),
     path("settings/rain/", law.rain_year, name="rain"),
-    path("settings/values/", law.values, name="values"),
-    path("settings/values/<str:group>/", law.confirm_values, name="confirm-values"),
-    path("settings/value/<str:key>/", law.replace_value, name="replace-value"),
+    path("settings/values/", value_views.values, name="values"),
+    path("settings/values/<str:group>/", value_views.confirm_values, name="confirm-values"),
+    path("settings/value/<str:key>/", value_views.replace_value, name="replace-value"),
 ]

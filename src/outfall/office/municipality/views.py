@@ -17,10 +17,10 @@ from PIL import Image
 from outfall.casework.events import PERMITS
 from outfall.core.plain import plain
 from outfall.office.municipality import daily_backup
-from outfall.office.municipality.law_views import set_value
 from outfall.office.municipality.models import BackupRun, Fee, PackValue, municipality
 from outfall.office.municipality.pack import office_rules
 from outfall.office.municipality.steps import SETTERS, STEPS, finish_step, needs_pack
+from outfall.office.municipality.value_views import set_value
 from outfall.office.permits.effects import minding_cases
 from outfall.office.records import files
 from outfall.office.records.audit import record

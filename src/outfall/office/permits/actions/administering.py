@@ -8,8 +8,9 @@ from django import forms
 from outfall.formats.practice_inventory import TYPES
 from outfall.office.inspections.site_log import LOG_LINK
 from outfall.office.permits import letters
-from outfall.office.permits.actions.base import DIRECTOR, FIELD, REVIEWERS, Action, Letter, Reasoned, refused
+from outfall.office.permits.actions.base import DIRECTOR, FIELD, REVIEWERS, Action, refused
 from outfall.office.permits.actions.deciding import OnThePlan, conditions_field
+from outfall.office.permits.actions.writing import Letter, Reasoned
 from outfall.office.permits.assessment import assess
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.letters import Section

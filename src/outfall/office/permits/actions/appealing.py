@@ -10,7 +10,8 @@ from outfall.casework.matters import DECISIONS, OUTCOMES, Appeal
 from outfall.casework.standing import replay
 from outfall.office.enforcement.models import Appellant
 from outfall.office.permits import letters
-from outfall.office.permits.actions.base import APPLICANT, COUNTER, DIRECTOR, Action, Letter, one_of, refused
+from outfall.office.permits.actions.base import APPLICANT, COUNTER, DIRECTOR, Action, one_of, refused
+from outfall.office.permits.actions.writing import Letter
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.letters import Part, Section
 from outfall.office.records.audit import record

@@ -12,8 +12,9 @@ from outfall.office.enforcement import bills
 from outfall.office.enforcement.models import ROLL_KINDS, Cost, CostPayment
 from outfall.office.enforcement.violations import work_needed
 from outfall.office.permits import letters
-from outfall.office.permits.actions.base import CASHIERS, DIRECTOR, Letter, Reasoned, one_of, refused
+from outfall.office.permits.actions.base import CASHIERS, DIRECTOR, one_of, refused
 from outfall.office.permits.actions.enforcing import Enforcing
+from outfall.office.permits.actions.writing import Letter, Reasoned
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.letters import Part
 from outfall.office.records.audit import record

@@ -8,8 +8,9 @@ from django import forms
 from outfall.documents.review_report import review_report
 from outfall.office.inspections import site_log
 from outfall.office.permits import checklist, fees, letters
-from outfall.office.permits.actions.base import COUNTER, DIRECTOR, SERVED, Action, Letter, proof_field
+from outfall.office.permits.actions.base import COUNTER, DIRECTOR, Action
 from outfall.office.permits.actions.reviewing import not_pending, open_comments
+from outfall.office.permits.actions.writing import SERVED, Letter, proof_field
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.letters import Section
 from outfall.office.permits.models import Document

@@ -16,16 +16,8 @@ from outfall.office.enforcement.violations import (
     what_is_wrong,
 )
 from outfall.office.permits import letters
-from outfall.office.permits.actions.base import (
-    DIRECTOR,
-    FIELD,
-    SERVED,
-    Action,
-    Note,
-    Reasoned,
-    one_of,
-    refused,
-)
+from outfall.office.permits.actions.base import DIRECTOR, FIELD, Action, Note, one_of, refused
+from outfall.office.permits.actions.writing import SERVED, Reasoned
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.letters import Part, Section
 from outfall.office.web.forms import Amount, day_field, long_text, refusal

@@ -11,7 +11,8 @@ from outfall.formats.practice_inventory import TYPES
 from outfall.office.inspections.deficiencies import sentence, still_open
 from outfall.office.inspections.models import RESULTS, Inspection
 from outfall.office.permits import letters
-from outfall.office.permits.actions.base import COUNTER, DIRECTOR, FIELD, Action, Letter, Note
+from outfall.office.permits.actions.base import COUNTER, DIRECTOR, FIELD, Action, Note
+from outfall.office.permits.actions.writing import Letter
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.letters import Part, Section
 from outfall.office.practices import inventory, parties

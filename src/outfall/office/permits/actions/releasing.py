@@ -10,8 +10,9 @@ from outfall.documents import pdf
 from outfall.office.enforcement import bills
 from outfall.office.guarantees.ledger import Line, ledger_of, post
 from outfall.office.permits import letters
-from outfall.office.permits.actions.base import DIRECTOR, Letter, one_of
+from outfall.office.permits.actions.base import DIRECTOR, one_of
 from outfall.office.permits.actions.guaranteeing import release_rule
+from outfall.office.permits.actions.writing import Letter
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.letters import Section
 from outfall.office.permits.models import Entry, Guarantee

@@ -6,7 +6,8 @@ from typing import Any
 from django import forms
 
 from outfall.office.permits import checklist
-from outfall.office.permits.actions.base import REVIEWERS, Action, Letter
+from outfall.office.permits.actions.base import REVIEWERS, Action
+from outfall.office.permits.actions.writing import Letter
 from outfall.office.permits.assessment import standards_to_record
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.letters import Section

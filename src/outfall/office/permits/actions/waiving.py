@@ -9,9 +9,10 @@ from django import forms
 from outfall.documents import pdf
 from outfall.office.enforcement.models import Petition
 from outfall.office.people.models import User
-from outfall.office.permits.actions.base import APPLICANT, DIRECTOR, Action, Letter, one_of, refused
+from outfall.office.permits.actions.base import APPLICANT, DIRECTOR, Action, one_of, refused
 from outfall.office.permits.actions.deciding import conditions_field
 from outfall.office.permits.actions.determining import open_findings_field, settle_findings
+from outfall.office.permits.actions.writing import Letter
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.letters import Part, Section
 from outfall.office.records.audit import record
