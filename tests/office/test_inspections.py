@@ -146,7 +146,7 @@ def test_the_list_says_each_thing_once_and_the_form_has_the_last_report(hill, on
         .text.partition('id="last"')[2]
         .partition("<form")[0]
     )
-    assert ("Gate code 12." in last, "A drum leaks." in last) == (True, True)
+    assert ("Gate code 12." in last, "<li>A drum leaks." in last) == (True, True)
 
 
 def test_a_report_keeps_the_checklist_that_it_was_made_with(hill):
@@ -242,7 +242,9 @@ def test_photos_by_link_have_a_weekly_limit(hill, monkeypatch):
         hill.visit(0, "permittee", [photo()], inspector="A foreman", phase="Grading")
 
 
-@pytest.mark.parametrize(("inches", "duties"), [("0.49", []), ("T", []), ("0.5", [("2026-10-14", "open")])])
+@pytest.mark.parametrize(
+    ("inches", "duties"), [("0.49", []), ("T", []), ('.4"', []), ("0.5 in", [("2026-10-14", "open")])]
+)
 def test_half_an_inch_at_the_gauge_calls_for_an_inspection(hill, inches, duties):
     gauge("2026-10-11", "2")  # before the work
     gauge("2026-10-13", inches)

@@ -262,3 +262,11 @@ def test_alternatives_are_compared_renamed_and_deleted(office):
     assert [design.name for design in third.design.alternatives] == ["Larger pond", "Narrow"]
     assert "Narrow" in editor.client.get("/workbench/").text
     assert "Bakery" not in client_of("reviewer").get("/workbench/").text
+
+
+def test_a_finding_that_is_met_another_way_says_so_in_the_editor_and_in_a_comparison(office):
+    text = (EXAMPLES / "clinic.toml").read_text("utf-8")
+    editor = Editor.of_text(text).open("post.practices.1")
+    editor.send({".exfiltration_in_h": "0.13", ".outlets.0.invert_ft": "98.1"})
+    assert "Met by area cap</span>" in editor.html
+    assert "Met by area cap</span>" in editor.client.get(f"{editor.base}alternatives/").text

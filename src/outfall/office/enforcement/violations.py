@@ -31,7 +31,7 @@ def going_on(file: CaseFile) -> list[str]:
 def _grounds(file: CaseFile) -> list[str]:
     """The violations, or if there is none, what might become one."""
     missed = [
-        f"Not done by {long_date(duty.due)}: {duty.title.lower()}."
+        f"The duty to {duty.title[0].lower()}{duty.title[1:]} fell due on {long_date(duty.due)}, and was missed."
         for duty in sorted(file.standing.duties, key=lambda duty: duty.trigger_date)
         if duty.due and duty.owed_by == "applicant" and duty.state == "missed" and duty.id != "repair"
     ]

@@ -55,6 +55,12 @@ def _found(report: Inspection) -> list[dict[str, Any]]:
     ]
 
 
+def needing_work(report: Inspection) -> list[str]:
+    """What it found, and what it saw to be still wrong."""
+    unfixed = [check["text"] for check in report.checks if check["result"] == "deficiency_not_fixed"]
+    return [*map(in_words, _found(report)), *(f"Still not corrected: {text}" for text in unfixed)]
+
+
 def _due(report: Inspection) -> date:
     return report.on + timedelta(report.days_to_correct or 0)
 

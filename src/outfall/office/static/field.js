@@ -157,41 +157,6 @@ function locate() {
   );
 }
 
-// A file field forgets what it held when more is chosen, and a photo from its camera may be nowhere else.
-const photos = [];
-const photoList = element("ul", { className: "bare chosen" });
-
-function attachPhotos() {
-  const attached = new DataTransfer();
-  for (const { file, leftOut } of photos) if (!leftOut) attached.items.add(file);
-  form.elements.photos.files = attached.files;
-}
-
-function addPhotos(files) {
-  const mark = (file) => `${file.name} ${file.size} ${file.lastModified}`;
-  for (const file of files) {
-    const known = photos.find((photo) => mark(photo.file) === mark(file));
-    if (known?.leftOut) known.toggle.click();
-    if (known) continue;
-    const address = URL.createObjectURL(file);
-    const about = element("div", {}, element("a", { href: address, download: file.name }, file.name));
-    const onerror = () => about.append(element("p", { className: "error" }, "This cannot be read as a photo."));
-    const row = element("li", {}, element("img", { src: address, alt: "", onerror }), about);
-    const photo = { file, leftOut: false };
-    const label = (words) => [words, element("span", { className: "hidden" }, ` ${file.name}`)];
-    photo.toggle = button("", () => {
-      photo.leftOut = row.classList.toggle("left-out");
-      photo.toggle.replaceChildren(...label(photo.leftOut ? "Put back" : "Remove"));
-      attachPhotos();
-    });
-    photo.toggle.append(...label("Remove"));
-    row.append(photo.toggle);
-    photoList.append(row);
-    photos.push(photo);
-  }
-  attachPhotos();
-}
-
 function markWrong({ wrong = {} }) {
   for (const old of form.querySelectorAll(".field > .error")) old.remove();
   for (const field of form.querySelectorAll(".field")) {
@@ -213,14 +178,15 @@ function refill(report) {
     if (field?.type === "checkbox") field.checked = true;
     else if (field) field.value = value;
   }
-  addPhotos(photosOf(report));
+  const photos = new DataTransfer();
+  for (const photo of photosOf(report)) photos.items.add(photo);
+  form.elements.photos.files = photos.files;
+  form.elements.photos.dispatchEvent(new Event("change")); // for photos.js
   markWrong(report);
 }
 
 async function save(event) {
   event.preventDefault();
-  for (const result of form.querySelectorAll("[name^=result_]")) result.required = !form.elements.rest_ok.checked;
-  if (!form.reportValidity()) return;
   const saving = form.querySelector(":scope > button");
   const fields = [...new FormData(form)].filter(([name, value]) => name !== "csrfmiddlewaretoken" && value.name !== "");
   const { value: key } = form.elements.key;
@@ -251,10 +217,7 @@ async function startForm() {
     form.elements.on.value = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
   }
   addEventListener("pageshow", (event) => event.persisted && location.reload());
-  form.elements.photos.after(photoList);
-  form.elements.photos.addEventListener("change", () => addPhotos([...form.elements.photos.files]));
   form.elements.on.addEventListener("change", askIfLongAgo);
-  addPhotos([...form.elements.photos.files]);
   const key = new URLSearchParams(location.search).get("correcting");
   const earlier = key && (await waiting()).find((report) => report.key === key && report.errors);
   if (earlier) refill(earlier);

@@ -11,7 +11,6 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from outfall.office.inspections import visits
-from outfall.office.inspections.deficiencies import in_words
 from outfall.office.inspections.models import Inspection, inspections_on_record
 from outfall.office.inspections.stops import reasons
 from outfall.office.inspections.visit_form import LONG_AGO_DAYS, VisitForm
@@ -114,7 +113,7 @@ def visit(request: Request, case_id: int) -> HttpResponse:
         template="inspections/visit.html",
         case=file.case,
         last=last,
-        last_found=last and [in_words(a) for a in last.answers if a["result"] == "deficient"],
+        last_found=last and visits.needing_work(last),
         long_ago_days=LONG_AGO_DAYS,
     )
 

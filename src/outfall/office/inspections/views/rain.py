@@ -1,5 +1,6 @@
 """The rain record: typed, imported or fetched."""
 
+import re
 from datetime import timedelta
 from typing import Any
 
@@ -34,7 +35,7 @@ def record_of_rain(request: Request) -> HttpResponse:
         "day": day_field("Day that it fell", initial=rules.day),
         "inches": forms.CharField(
             label="Inches",
-            max_length=10,
+            max_length=20,
             widget=forms.TextInput({"class": "short"}),
             help_text="The day's total. 0 for a dry day, T for a trace, or M to take a reading back.",
         ),
@@ -53,7 +54,8 @@ def record_of_rain(request: Request) -> HttpResponse:
 
     def save() -> str:
         given, day = form.cleaned_data, form.cleaned_data["day"]
-        if (reading := reading_of(given["inches"])) is None:
+        depth = re.sub(r'(?i)\s*(inch(es)?|in\.?|["\u201d\u2033])$', "", given["inches"])
+        if (reading := reading_of(depth)) is None:
             raise refusal("Give inches, such as 0.65, or T or M.")
         since = given["dry_since"] or day
         if day > rules.day or not timedelta(0) <= day - since <= timedelta(366):
