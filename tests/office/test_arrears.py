@@ -274,6 +274,17 @@ def test_nothing_issues_on_an_unconfirmed_provision(town, on, tmp_path):
     for step in (notices.give_notices, notices.add_penalties, certifying.certify):
         with pytest.raises(InputError, match=r"unconfirmed provision.*the penalty on unpaid arrears"):
             step(person("clerk"))
+    for page in ("notices", "penalty", "certify"):
+        assert "First confirm or replace" in client_of("director").get(f"/arrears/{page}/").text
+
+
+def test_the_first_page_totals_what_the_draft_lists(town, on):
+    noticed()
+    on("2026-11-02")
+    payments("001-1,A1,10/20/2026,150,R1")
+    found = certifying.waiting(Season())
+    assert found == certifying.totals(certifying.draft(Season()).items)
+    assert (found[0].count, found[0].cents, found[0].added_cents) == (2, 5000 + 3345, 500 + 335)
 
 
 def test_the_terms_that_owners_were_told_outlast_a_change_to_the_pack(town, on):

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
 
@@ -73,13 +73,17 @@ def _item(standing: Standing, season: Season) -> Item:
     )
 
 
+def _goes_on(standing: Standing, terms: arrears.Terms) -> bool:
+    noticed = standing.state in ("noticed", "penalized")
+    return noticed and bool(arrears.to_certify(standing.due, standing.noticed_on, terms, terms.certify_on))
+
+
 def draft(season: Season) -> Draft:
     """What would be certified if nothing more were paid. Special items do not depend on the switch."""
     found = Draft(*sources.special_items(season.today))
     for standing in season.standings if season.handled_here else ():
-        if standing.state in ("noticed", "penalized"):
-            if arrears.to_certify(standing.due, standing.noticed_on, season.terms, season.terms.certify_on):
-                found.items.append(_item(standing, season))
+        if _goes_on(standing, season.terms):
+            found.items.append(_item(standing, season))
         elif standing.state in ("held", "unnoticed", "kept_off"):
             why = " ".join(hold.why for hold in standing.holds) or f"{standing.label}."
             found.left_off.append(sources.LeftOff(standing.number, "utility", standing.owing.owed, why))
@@ -87,19 +91,19 @@ def draft(season: Season) -> Draft:
     return found
 
 
-def why_no_certification(season: Season, found: Draft) -> str:
+def why_no_certification(season: Season, count: int) -> str:
     if season.today < season.terms.certify_on:
         return f"Owners may pay through {season.terms.pay_by}. The roll is certified from {season.terms.certify_on}."
     if season.handled_here and season.awaiting_penalty:
         return "Add the penalty first."
-    return "" if found.items else "Nothing is waiting to be certified."
+    return "" if count else "Nothing is waiting to be certified."
 
 
 def certify(by: User, seen_digest: str | None = None) -> Certification:
     season = Season()
     found = draft(season)
     arrears.require_confirmed(season.rules)
-    if reason := why_no_certification(season, found):
+    if reason := why_no_certification(season, len(found.items)):
         raise refusal(reason)
     if seen_digest not in (None, found.digest):
         raise refusal(
@@ -168,6 +172,16 @@ def totals(items: Sequence[Item]) -> list[Total]:
             sum(map(taken_off, its)),
         )
         for kind, name, its in kinds
+    ]
+
+
+def waiting(season: Season) -> list[Total]:
+    """The totals of `draft`, without the time that it takes to make thousands of items."""
+    due = [s.due for s in season.standings if _goes_on(s, season.terms)] if season.handled_here else []
+    cents, added = sum(one.arrears_left for one in due), sum(one.penalty_left for one in due)
+    return [
+        replace(total, count=len(due), cents=cents, added_cents=added) if total.kind == "utility" else total
+        for total in totals(sources.special_items(season.today)[0])
     ]
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
@@ -15,7 +16,6 @@ from outfall.office.arrears.models import (
     Decision,
     Item,
     Mailing,
-    Notice,
     Payment,
     setup,
     standing_notices,
@@ -68,6 +68,11 @@ class Standing:
         return self.debt.parcel.parcel_id if self.debt.parcel else self.debt.listed_parcel or "No parcel"
 
 
+class _Noticed(NamedTuple):
+    on: date
+    owner: str
+
+
 class Season:
     """One year's arrears. It reads the records once, so make another after changing them."""
 
@@ -116,8 +121,10 @@ class Season:
         ):
             payments[debt_id].append((on, cents))
         notices = {
-            n.debt_id: n
-            for n in standing_notices().filter(**related).select_related("mailing").defer("letters")
+            key: _Noticed(on, owner)
+            for key, on, owner in standing_notices()
+            .filter(**related)
+            .values_list("debt", "mailing__on", "owner")
         }
         decisions = {d.debt_id: d for d in Decision.objects.filter(**related).order_by("pk")}
         certified = set(Item.objects.filter(**related).values_list("debt", flat=True))
@@ -128,7 +135,7 @@ class Season:
             debts.select_related("parcel").defer("parcel__outline").order_by("listed_parcel", "account", "pk")
         ):
             notice, decision = notices.get(debt.pk), decisions.get(debt.pk)
-            noticed_on = notice.mailing.on if notice else None
+            noticed_on = notice.on if notice else None
             # An earlier payment is already taken off the balance.
             paid = [payment for payment in payments[debt.pk] if payment[0] > debt.as_of]
             due = arrears.owing(debt.cents, paid, noticed_on, self.terms, self.today)
@@ -162,7 +169,7 @@ class Season:
         return {parcel: (cents, before) for parcel, cents in totals.items()}
 
 
-def _of_the_parcel(debt: Debt, notice: Notice | None, known: sources.Known, terms: Terms) -> list[Hold]:
+def _of_the_parcel(debt: Debt, notice: _Noticed | None, known: sources.Known, terms: Terms) -> list[Hold]:
     if (parcel := debt.parcel) is None:
         missing = (
             f"The office has no parcel {debt.listed_parcel}"

@@ -1,18 +1,18 @@
 from django.urls import path
 
-from outfall.office.arrears.views import debts, roll, year
+from outfall.office.arrears.views import debts, roll, steps, uploads, year
 
 urlpatterns = [
     path("arrears/", year.overview, name="arrears"),
     path("arrears/workbook/", year.balances_workbook, name="arrears-workbook"),
     path("arrears/switch/", year.switch, name="arrears-switch"),
-    path("arrears/balances/", year.import_balances, name="arrears-balances"),
-    path("arrears/payments/", year.import_payments, name="arrears-payments"),
-    path("arrears/imports/<int:upload_id>/", year.upload, name="arrears-upload"),
-    path("arrears/notices/", year.give_notices, name="arrears-notices"),
-    path("arrears/notices/<int:mailing_id>/", year.mailing, name="arrears-mailing"),
-    path("arrears/notices/<int:mailing_id>/<int:part>/", year.mailing_pdf, name="arrears-mailing-pdf"),
-    path("arrears/penalty/", year.add_penalty, name="arrears-penalty"),
+    path("arrears/balances/", uploads.import_balances, name="arrears-balances"),
+    path("arrears/payments/", uploads.import_payments, name="arrears-payments"),
+    path("arrears/imports/<int:upload_id>/", uploads.upload, name="arrears-upload"),
+    path("arrears/notices/", steps.give_notices, name="arrears-notices"),
+    path("arrears/notices/<int:mailing_id>/", steps.mailing, name="arrears-mailing"),
+    path("arrears/notices/<int:mailing_id>/<int:part>/", steps.mailing_pdf, name="arrears-mailing-pdf"),
+    path("arrears/penalty/", steps.add_penalty, name="arrears-penalty"),
     path("arrears/debts/<int:debt_id>/", debts.debt, name="debt"),
     path("arrears/debts/<int:debt_id>/pay/", debts.pay, name="debt-pay"),
     path("arrears/debts/<int:debt_id>/decide/", debts.decide, name="debt-decide"),

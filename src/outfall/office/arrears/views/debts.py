@@ -10,7 +10,7 @@ from django.urls import reverse
 from outfall.office.arrears import certifying, notices
 from outfall.office.arrears.models import Debt, Decision, Item, Notice, Payment, standing_notices
 from outfall.office.arrears.season import Season, Standing
-from outfall.office.arrears.views.year import BILLING
+from outfall.office.arrears.views.common import BILLING
 from outfall.office.parcels.models import Parcel
 from outfall.office.records import files
 from outfall.office.records.audit import record

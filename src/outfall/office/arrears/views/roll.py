@@ -14,7 +14,7 @@ from outfall.formats.rolls.layout import Layout, load_layout, shipped_layouts
 from outfall.office.arrears import certifying, tables
 from outfall.office.arrears.models import Certification, Correction, Item
 from outfall.office.arrears.season import Season
-from outfall.office.arrears.views.year import BILLING, all_payments_in, step_page
+from outfall.office.arrears.views.common import BILLING, all_payments_in, step_page, unconfirmed
 from outfall.office.records import files
 from outfall.office.records.audit import log, name_of
 from outfall.office.web.access import Request, allow
@@ -56,7 +56,8 @@ def certify(request: Request) -> HttpResponse:
         "left_off": found.left_off[:SHOWN],
         "more_left_off": max(len(found.left_off) - SHOWN, 0),
     }
-    return step_page(request, form, save, certifying.why_no_certification(season, found), **page)
+    blocked = unconfirmed(season) or certifying.why_no_certification(season, len(found.items))
+    return step_page(request, form, save, blocked, **page)
 
 
 @allow(*BILLING)
