@@ -6,11 +6,14 @@ import pytest
 from django.urls import reverse
 
 from outfall.office.mail.models import Message
+from outfall.office.parcels import search
+from outfall.office.parcels.models import Parcel
 from outfall.office.records.files import path_of
 from outfall.office.utility import agenda
-from outfall.office.utility.models import Adjustment, Determination, Dispute, Inquiry, Run
+from outfall.office.utility.models import Adjustment, Credit, Determination, Dispute, Inquiry, Run
 from outfall.office.utility.models.disputes import parcels_on_hold
 from tests.office.billing import (
+    HEADINGS,
     at,
     billed,
     cents,
@@ -18,6 +21,7 @@ from tests.office.billing import (
     file,
     found_town,
     imported,
+    layer,
     post,
     refused,
     rule,
@@ -37,7 +41,7 @@ def town(empty):
 
 def disputed(**more):
     """The public's page for it, and the office's."""
-    own = post(f"/public{at('01-3', 'dispute/')}", None, run=Run.objects.latest("pk").pk, **WHO | more)
+    own = post(f"/public{at('01-3', 'dispute/')}", None, **WHO | {"run": Run.objects.latest("pk").pk} | more)
     return own, f"/billing/disputes/{Dispute.objects.latest('pk').pk}/"
 
 
@@ -132,7 +136,7 @@ def test_the_public_forms_are_limited_and_a_link_opens_only_its_own_dispute(town
     url, stranger = f"/public{at('01-3', 'dispute/')}", client_of(None)
     assert "so that the decision can be sent" in refused(url, None, **WHO | {"email": ""})
     assert "at most 3 files" in refused(url, None, **WHO, evidence=[file(f"{n}.txt", "x") for n in range(4)])
-    sent = [stranger.post(url, WHO) for _ in range(6)]
+    sent = [stranger.post(url, WHO | {"name": f"Tenant {n}"}) for n in range(6)]
     assert ([response.status_code for response in sent], Dispute.objects.count()) == ([302] * 5 + [429], 5)
     for wrong in ("/public/disputes/1/", f"{sent[0].url}decision/", f"/public{at('01-3', 'credit/')}"):
         assert stranger.get(wrong).status_code == 404
@@ -162,3 +166,89 @@ def test_a_second_dispute_shows_what_the_first_gave_back_and_only_the_director_s
     assert "letter does not change" in seen(strike, "director")
     post(strike, "director")
     assert ("$0.00 in all." in seen(second), billed(4).carried.count()) == (True, 0)
+
+
+def test_a_decision_says_which_bills_really_change(town):
+    own, page = disputed(run="")
+    post(f"{page}remeasure/", impervious_sqft="16,105", on="2026-10-14", source="a survey")
+    assert "No past bill would change" in seen(f"{page}decide/", "director")
+    post(f"{page}decide/", "director", outcome="corrected", reasons="The lot was dug up.")
+    letter = pdf_text(path_of(Dispute.objects.get().letter).read_bytes())
+    for text in (letter, seen(own, None), Message.objects.filter(to=WHO["email"]).latest("pk").body):
+        assert ("no past bill changes" in text, "The bill is corrected" in text) == (True, False)
+    assert "The charge for a quarter is now" in letter
+    post(own, None, grounds="It was dug up in spring.")
+    post(f"{page}decide/", "director", outcome="stands", reasons="It was not.")
+    assert "The first decision stands." in seen(own, None)
+
+    own, page = disputed(run=Run.objects.earliest("pk").pk)
+    post(f"{page}remeasure/", impervious_sqft="16,105", on="2026-07-01", source="a photograph")
+    assert "The disputed bill would not change" in seen(page)
+    post(f"{page}decide/", "director", outcome="corrected", reasons="It was dug up in July.")
+    for words in ("The disputed bill stands, and other", "Jul 1 to Sep 30, 2026 On the next bill -$50.00"):
+        assert words in seen(own, None)
+
+
+def test_a_form_that_is_sent_again_leads_to_the_first(town):
+    rule("credits.cap_pct", 50)
+    _, page = disputed(evidence=file("survey.txt", "16,000"))
+    own, _ = disputed(evidence=[file("survey.txt", "16,000"), file("more.txt", "x")])
+    first = Dispute.objects.get()
+    assert (first.label in seen(own, None), len(first.file_ids)) == (True, 2)
+    assert Message.objects.filter(to=WHO["email"]).count() == 1
+    post(f"{page}decide/", "director", outcome="stands", reasons="The map is right.")
+    for _ in range(2):
+        post(own, None, grounds="It is not.")
+        post(
+            f"/public{at('01-3', 'credit/')}",
+            None,
+            applicant="Cedar",
+            email=WHO["email"],
+            statement="A pond.",
+        )
+    disputed(), disputed(email="another@demo.invalid"), disputed(grounds="It is gravel.")
+    assert (Credit.objects.count(), Dispute.objects.count()) == (1, 4)
+
+
+def test_an_address_is_found_as_people_type_it(empty):
+    found_town()
+    listed = ("117 Mill St", "117 Millstone Rd", "20 North First Avenue", "5 St. Mary Ct")
+    imported(HEADINGS + "".join(f'A{n},single_family,1,,{a},"Olson, Pat"\n' for n, a in enumerate(listed)))
+    keys = dict(Parcel.objects.values_list("address", "pk"))
+    typed = {
+        "117 Mill Street": ["117 Mill St"],
+        "117 Mill Street Apt. #2 Testmark WI 54208": ["117 Mill St"],
+        "117 Millstone Road, Testmark": ["117 Millstone Rd"],
+        "117 Mill St.": ["117 Mill St"],
+        "117 mill st, Testmark": ["117 Mill St"],
+        "20 N. 1st Ave": ["20 North First Avenue"],
+        "5 Saint Mary Court": ["5 St. Mary Ct"],
+        "118 Mill Street, Testmark": [],
+        ".,": [],
+    }
+    for words, found in typed.items():
+        assert search.billed_at(words) == search.named(words) == [keys[one] for one in found], words
+    assert (len(search.named("pat olson")), search.billed_at("pat olson")) == (4, [])
+
+
+def test_the_public_page_names_its_period_and_says_when_the_picture_is_overridden(empty):
+    found_town("48", "year")
+    lots = layer((0, 0, 200, 200, {"parcel_id": "A", "class": "nonresidential"}))
+    imported(
+        lots, "lots.geojson", surfaces=file("surfaces.geojson", layer((0, 0, 100, 100, {"type": "Roof"})))
+    )
+    page = f"/public{at('A')}"
+    assert "overrides" not in seen(page, None)
+    post(at("A", "determine/"), "director", impervious_sqft="3221", on="2026-01-01", source="a survey")
+    for words in ("$48.00 for a year", "determination of 3,221 sq ft, which overrides the areas shown"):
+        assert words in seen(page, None)
+    billed(1)
+    assert "$12.00 for a quarter" in seen(page, None)
+    drawing = {"surfaces": "Shed: 0,0 50,0 50,50 0,50", "on": "2026-10-01", "source": "a photograph"}
+    post(
+        post(at("A", "draw/"), "director", **drawing),
+        "director",
+        impervious_sqft="2500.0",
+        start="2026-10-01",
+    )
+    assert ("2,500 sq ft" in seen(page, None), "overrides" in seen(page, None)) == (True, False)

@@ -136,7 +136,7 @@ def test_a_draft_is_approved_only_as_it_was_seen_and_then_never_changes(town):
     assert "Leave the held rows unbilled" in refused(approve)
     stale = marks(client_of("clerk"), approve)
     post(at("01-5", "determine/"), "director", impervious_sqft=6442, on="2025-01-01", source="a survey")
-    assert "changed since this draft" in refused(approve, held="on")
+    assert "changed since this draft" in refused(approve, held="on", **stale)
     post(f"{page}step/", step="draft")
     assert "Someone changed this" in refused(approve, **stale)
     post(approve)
@@ -250,9 +250,9 @@ def test_a_rate_miskeyed_in_the_office_is_struck_out_and_its_runs_adjusted(town)
     post(f"/billing/rates/{Rate.objects.latest('pk').pk}/strike/", understood="on")
     enter_rate("2026-01-01", "11.50")
     first, second = (post(f"/billing/runs/{run.pk}/check/") for _ in range(2))
-    post(f"{first}settle/", how="adjusted", note="The resolution says $11.50.")
+    post(f"{second}settle/", how="adjusted", note="The resolution says $11.50.")
     assert owed() == [("01-3", 1350), ("01-2", 202), ("01-1", 135)]  # 17.25 - 15.23 for the duplex
-    assert "Make it again" in refused(f"{second}settle/", how="adjusted", note="Twice.")
+    assert "newer check" in refused(f"{first}settle/", how="adjusted", note="Twice.")
     assert "Bills that agree: 4" in seen(post(f"/billing/runs/{run.pk}/check/"))
     rows = b"".join(client_of("clerk").get(f"{first}csv/").streaming_content).decode("utf-8-sig").splitlines()
     assert [row["difference"] for row in csv.DictReader(rows)] == ["-13.50", "-2.02", "-1.35"]
@@ -306,7 +306,7 @@ def test_a_draft_that_died_is_made_again_whole(town):
     run = drafted(1)
     Run.objects.update(state="new", task="draft", claim="")
     run.bills.filter(number="01-2").delete()
-    assert "Only a finished draft" in refused(f"/billing/runs/{run.pk}/approve/")
+    assert "Only a finished draft" in refused(f"/billing/runs/{run.pk}/approve/", version=run.version)
     jobs.work_off()
     assert cents(run) == {"01-1": 1000, "01-2": 1500, "01-3": 10_000, "01-4": 0}
 
@@ -344,3 +344,34 @@ def test_no_page_asks_more_of_the_database_as_parcels_grow(town):
 
     billed(1)
     assert queries(2, 2) == queries(3, 20)
+
+
+def test_a_held_period_never_agrees_and_is_billed_once_a_determination_covers_it(empty):
+    found_town()
+    imported(PARCELS.replace("32210", ""))
+    form, found = at("01-3", "determine/"), {"impervious_sqft": "32210", "source": "a survey"}
+    assert 'value="2026-07-01"' in client_of("director").get(form).text
+    post(form, "director", on="2026-10-14", **found)
+    run = billed(3)
+    assert "starts on 2026-10-14, too late for the days from 2026-07-01" in str(
+        run.bills.get(held=True).entries
+    )
+    page = post(form, "director", on="2026-08-01", **found)
+    assert ("held in this run and never billed" in seen(page), "agrees" in seen(page)) == (True, False)
+    text = seen(post(f"/billing/runs/{run.pk}/check/"))
+    assert ("Bills that agree: 3." in text, "never billed" in text) == (True, True)
+    assert 'value="2026-07-01"' in client_of("director").get(form).text
+    assert "To adjust: $100.00" in seen(post(form, "director", on="2026-07-01", **found))
+    assert 'value="2026-10-14"' in client_of("director").get(form).text
+
+
+def test_a_newer_check_replaces_the_older_and_a_stale_draft_offers_no_total(town):
+    run, draft = billed(2), drafted(3)
+    post(at("01-3", "determine/"), "director", impervious_sqft="3221", on="2026-04-01", source="a survey")
+    older, newer = (post(f"/billing/runs/{run.pk}/check/") for _ in range(2))
+    waiting = [item.url for item in agenda.items(date(2026, 10, 14)) if "differences" in item.what]
+    assert (waiting, "A newer check" in seen(older), "A newer check" in seen(newer)) == ([newer], True, False)
+    post(at("01-3", "determine/"), "director", impervious_sqft="6442", on="2026-04-01", source="a survey")
+    assert "Make it again" in refused(f"{newer}settle/", how="adjusted", note="Too late.")
+    text = seen(f"/billing/runs/{draft.pk}/approve/")
+    assert ("out of date" in text, "$" in text, "Approve the run" in text) == (True, False, False)

@@ -23,7 +23,7 @@ def test_queries_do_not_grow_with_rows(village):
 
 
 @pytest.mark.parametrize(
-    ("words", "staff", "public"), [("müller", 1, 0), ("9 öl", 1, 1), ("weg, 9", 0, 1), ("x-1", 1, 1)]
+    ("words", "staff", "public"), [("müller", 1, 0), ("9 öl", 1, 1), ("weg, 9", 1, 1), ("x-1", 1, 1)]
 )
 def test_a_search_sees_a_change_at_once_and_never_shows_the_public_an_owner(village, words, staff, public):
     assert search.named(words) == []

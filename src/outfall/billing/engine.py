@@ -232,15 +232,32 @@ class _Run:
             accounts=tuple(dict.fromkeys(share.account for share in parcel.accounts)),
         )
 
+    def _added_up(self, given: Parcel) -> tuple[Parcel, _Bill]:
+        parcel = self.prepared(given)
+        turns = self.turns if self.rates.days == 1 else self._within([*self.turns, *self.own_turns(parcel)])
+        return parcel, self.add_up(parcel, turns)
+
+    def _too_late(self, given: Parcel) -> str:
+        """Names the determination that would have released a held row, had it covered the whole period."""
+        first = self.rates.first_day
+        for day in sorted({finding.on for finding in given.determinations if finding.on > first}):
+            ordered = sorted(given.determinations, key=lambda finding: finding.on)
+            moved = tuple(replace(f, on=first) if first < f.on <= day else f for f in ordered)
+            try:
+                self._added_up(replace(given, determinations=moved))
+            except Hold:
+                continue
+            return (
+                f" Its determination starts on {day}, too late for the days from {first}. "
+                f"If it was as true then, make one from {first}."
+            )
+        return ""
+
     def alone(self, given: Parcel) -> Line | Held:
         try:
-            parcel = self.prepared(given)
-            turns = (
-                self.turns if self.rates.days == 1 else self._within([*self.turns, *self.own_turns(parcel)])
-            )
-            return self.line(parcel, self.add_up(parcel, turns))
+            return self.line(*self._added_up(given))
         except Hold as hold:
-            return self.held(given, str(hold))
+            return self.held(given, f"{hold}{self._too_late(given)}")
 
     def together(self, given: Sequence[Parcel]) -> Sequence[Line | Held]:
         """One account's parcels, summed and then rounded. One that is held holds them all."""

@@ -118,6 +118,11 @@ def _missed(payer: _Payer, roll: Roll, periods: int) -> tuple[Decimal, str]:
     return payer.difference * periods, text
 
 
+def _rate(rate: Decimal) -> str:
+    """An average over a period's days seldom comes out even."""
+    return dollars(rate) if rate == round(rate, 4) else f"about {dollars(cents(rate))}"
+
+
 def _cause(payer: _Payer) -> str:
     difference, lines = payer.difference, payer.lines
     if len(payer.bills) > len(lines) and difference > 0:
@@ -130,7 +135,8 @@ def _cause(payer: _Payer) -> str:
         if difference == sign * sum(getattr(line, part) for line in lines):
             return text
     if rate := lines[0].average_rate:
-        return f"At {dollars(rate)} that is {round(payer.eru + difference / rate, 2)} ERU, not {round(payer.eru, 2)}."
+        billed_eru, eru = round(payer.eru + difference / rate, 2), round(payer.eru, 2)
+        return f"At {_rate(rate)} an ERU, the amount billed is for {billed_eru} ERU, not {eru}."
     return ""
 
 
@@ -158,7 +164,7 @@ def _guesses(wrong: Sequence[_Payer]) -> Iterator[tuple[Callable[[_Payer], bool]
     if by_eru and (rate := by_eru[0].lines[0].average_rate):
         slip = round(median_low(payer.difference / payer.eru for payer in by_eru), 2)
         alike = len({payer.eru for payer in by_eru}) == 1
-        text = f"were billed as if the rate were {dollars(rate + slip)} an ERU, not {dollars(rate)}"
+        text = f"were billed as if the rate were {_rate(rate + slip)} an ERU, not {_rate(rate)}"
         if alike and by_eru[0].eru != 1:
             text += f", or as if each had {round(by_eru[0].eru * (rate + slip) / rate, 2)} ERU"
         yield (lambda p: abs(p.difference - slip * p.eru) <= CENT * len(p.lines)), f"{text}."

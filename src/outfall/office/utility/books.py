@@ -51,6 +51,7 @@ KINDS: dict[type[OnParcel], str] = {
 }
 BARE = ("undeveloped", "farmland")
 _A_DOLLAR = (DatedPrices(Prices(eru=Decimal(1), impervious=Decimal(0))),)
+_PERIODS = {12: "a month", 6: "two months", 4: "a quarter", 2: "half a year", 1: "a year"}
 _FEW = 500  # with more parcels than this, all records are read and none is asked for by key
 
 
@@ -188,6 +189,11 @@ class Books:
         known = self.approved[-1].facts["periods_per_year"] if self.approved else None
         guess = first_day == last_day and not self.ordinance.on(last_day).optional(utility.BILLED_EVERY)
         return Rates(first_day, last_day, self.schedule, known if guess else None)
+
+    def period_name(self, day: date) -> str:
+        """What `charge_on` is for. Until a run or the pack tells how often bills go out, it is the rate's own span."""
+        count = self.period(day, day).settled(self.ordinance.on(day)).periods_per_year
+        return _PERIODS.get(count or 0, "a whole billing period")
 
     def rows(
         self, given: Sequence[Listed], last_day: date, what_if: WhatIf = AS_RECORDED

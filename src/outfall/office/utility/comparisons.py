@@ -34,7 +34,12 @@ KINDS = {
     "not_in_roll": "Not on the roll",
     "held": "Held, so not checked",
 }
-SETTLED = {"adjusted": "Adjusted", "mended": "Put right in the billing system", "accepted": "Left as billed"}
+SETTLED = {
+    "adjusted": "Adjusted",
+    "mended": "Put right in the billing system",
+    "accepted": "Left as billed",
+    "replaced": "Replaced by a newer check",
+}
 
 
 def _read(item: Comparison, file: StoredFile) -> BilledList:
@@ -122,8 +127,10 @@ def _with_records(job: Job[Comparison]) -> tuple[Data, Iterator[Data]]:
         listed = {key for key, _ in now}
         given = [pair for pair in now if pair[0] in had] + [pair for pair in given if pair[0] not in listed]
     job.progress("Billing the period again")
-    found = sorted(corrections.compared(books, run, run.bills.all(), given), key=lambda c: -abs(c.cents))
+    found = list(corrections.compared(books, run, run.bills.all(), given, with_held=True))
+    found.sort(key=lambda c: -abs(c.cents))
     classes = dict(run.bills.values_list("parcel", "customer_class"))
+    unknown = dict.fromkeys(("computed_cents", "cents", "yearly_cents"))
     differences = (
         {
             "parcel_id": c.parcel_id,
@@ -137,6 +144,7 @@ def _with_records(job: Job[Comparison]) -> tuple[Data, Iterator[Data]]:
             "owed": {} if c.barred.startswith("It would be held") else c.owed,
             "explanation": f"{c.arithmetic}. {c.barred}".strip(),
         }
+        | ({} if c.owed else unknown | {"kind": "held", "explanation": c.barred})
         for c in found
     )
     agreeing = len(classes.keys() - {None}) - len(found)
@@ -152,7 +160,17 @@ def compare(job: Job[Comparison]) -> None:
     job.stage(Difference, (found | {"comparison_id": item.pk} for found in differences))
     item.summary = bulk.storable(summary | {"adjusted": earlier})
     with job.finishing("Compared a run", "done"):
-        pass
+        outdated = sorted({item.pk, *_alike(item).values_list("pk", flat=True)})[:-1]
+        Difference.objects.filter(comparison__in=outdated, settled="").update(settled="replaced")
+
+
+def _alike(item: Comparison) -> QuerySet[Comparison]:
+    """The finished checks of the same run against the same thing: the records, or what was billed."""
+    return item.run.comparisons.filter(state="done", file__isnull=not item.file_id)
+
+
+def replacement(item: Comparison) -> Comparison | None:
+    return _alike(item).filter(pk__gt=item.pk).order_by("pk").last()
 
 
 def _adjusted_so_far(item: Comparison) -> list[int]:
@@ -201,6 +219,8 @@ def settle(
 ) -> int:
     """Within a transaction. Gives the number settled."""
     chosen = list(open_ones.filter(settled="").order_by("pk"))
+    if replacement(item):
+        raise refusal("A newer check of this run has replaced this one. Settle the differences there.")
     if not chosen:
         raise refusal("These have been settled already.")
     rows = _adjustments(by, item, chosen, note, refund) if how == "adjusted" else []

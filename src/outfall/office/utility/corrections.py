@@ -25,14 +25,17 @@ from outfall.office.utility.books import (
     lines_in,
 )
 from outfall.office.utility.models import Adjustment, Bill, Dispute, Run
-from outfall.office.utility.runs import entries_of, rows_then
+from outfall.office.utility.runs import entries_of, next_period, rows_then
 
 Owed = dict[str, int]  # cents by account, where "" is a parcel with none
 
 
 @dataclass(frozen=True)
 class Correction:
-    """`billed_cents` takes in earlier corrections. `barred` says why this one cannot be made."""
+    """`billed_cents` takes in earlier corrections. `barred` says why this one cannot be made.
+
+    With nothing `owed`, the parcel is held, and what it should have been billed is not known.
+    """
 
     run: Run
     parcel_id: int
@@ -100,6 +103,7 @@ def compared(
     given: Sequence[Listed],
     what_if: WhatIf = AS_RECORDED,
     day: date | None = None,
+    with_held: bool = False,
 ) -> Iterator[Correction]:
     """Bills `given` again for the run's period, and sets each parcel beside its bill in `bills`."""
     now = books.billed(given, books.period(run.first_day, run.last_day), what_if)
@@ -107,6 +111,7 @@ def compared(
         run.corrections.filter(parcel__in=now) if len(now) < 500 else run.corrections.all(), "records"
     )
     then = {b.parcel_id: by_account(entries_of(b)) for b in bills.only("parcel", "entries").iterator(2_000)}
+    held_then = set(bills.filter(held=True).values_list("parcel", flat=True)) if with_held else set()
     for key, entries in now.items():
         if key is None:
             continue
@@ -119,6 +124,11 @@ def compared(
             lines = lines_in(entries)
             working = lines[0].arithmetic if len(entries) == 1 and lines else f"{len(entries)} rows"
             yield Correction(run, key, entries[0].parcel_id, billed.total(), owed, working, why)
+        elif with_held and held and key in then:
+            what = "Part of it" if len(held) < len(entries) else "It"
+            how = "was held in this run and never billed" if key in held_then else "would now be held"
+            why = f"{what} {how}. {held[0].reason}"
+            yield Correction(run, key, entries[0].parcel_id, billed.total(), {}, "", why)
 
 
 def _rows_for(books: Books, parcel: Parcel, bills: QuerySet[Bill], as_listed_now: bool) -> list[Listed]:
@@ -136,6 +146,7 @@ def corrections(
     since: date = date.min,
     as_listed_now: bool = False,
     day: date | None = None,
+    with_held: bool = False,
 ) -> list[Correction]:
     """For the parcel and those billed with it. The assessor's rows are each run's own, unless `as_listed_now`."""
     found: list[Correction] = []
@@ -151,8 +162,24 @@ def corrections(
         given = _rows_for(books, parcel, bills, as_listed_now)
         if as_listed_now:
             bills = run.bills.filter(parcel__in={key for key, _ in given})
-        found += compared(books, run, bills, given, what_if, day)
+        found += compared(books, run, bills, given, what_if, day, with_held)
     return found
+
+
+def held_since(books: Books, parcel: Parcel) -> date | None:
+    """The first day of the earliest period that is unbilled for want of the parcel's class or area."""
+
+    def wanting(entries: Iterable[Entry]) -> bool:
+        return any(isinstance(entry, Held) and "account" not in entry.reason for entry in entries)
+
+    held = parcel.bills.filter(held=True, run__state__in=("draft", "approved")).select_related("run")
+    for bill in held.order_by("run__first_day"):
+        run, bills = bill.run, bill.run.bills.filter(Q(family=bill.family) if bill.family else Q(pk=bill.pk))
+        if wanting(books.billed(rows_then(bills), books.unpriced(run.first_day))[parcel.pk]):
+            return run.first_day
+    first = next_period(books)[0]
+    coming = books.billed(books.family_of(parcel), books.unpriced(books.today))[parcel.pk]
+    return first if first < books.today and wanting(coming) else None
 
 
 def adjustments_for(run: Run, parcel: Parcel, owed: Owed, **fields: Any) -> list[Adjustment]:

@@ -16,6 +16,8 @@ from outfall.core.plain import plain
 from outfall.documents import pdf
 from outfall.office.mail.outbox import link, queue
 from outfall.office.municipality.models import municipality
+from outfall.office.parcels.models import Parcel
+from outfall.office.parcels.owners import same_name
 from outfall.office.people.models import User, holding
 from outfall.office.records import files, links
 from outfall.office.records.audit import record
@@ -23,7 +25,7 @@ from outfall.office.records.models import StoredFile
 from outfall.office.utility import corrections, wording
 from outfall.office.utility.books import Books, WhatIf, in_dollars, lines_in
 from outfall.office.utility.models import Adjustment, Bill, Determination, Difference, Dispute
-from outfall.office.utility.models.disputes import OUTCOMES
+from outfall.office.utility.models.disputes import FINDINGS, ON_APPEAL
 from outfall.office.utility.outputs import footer, letterhead
 from outfall.office.utility.runs import entries_of
 from outfall.office.web.forms import refusal
@@ -39,8 +41,18 @@ def _tell_staff(dispute: Dispute, subject: str) -> None:
         queue(person.email, f"{subject}: {dispute.label}, parcel {dispute.parcel}", address)
 
 
-def _own_page(by: User | None, dispute: Dispute) -> str:
+def own_page(by: User | None, dispute: Dispute) -> str:
     return reverse("public-dispute", args=[links.grant(by, LINK, dispute.pk, LINK_DAYS)])
+
+
+def already_open(dispute: Dispute) -> Dispute | None:
+    """The same words from the same person, as when a form is sent again."""
+    waiting = dispute.parcel.disputes.filter(decided_on=None, run=dispute.run_id, email__iexact=dispute.email)
+    for other in waiting.order_by("pk"):
+        words = ((d.grounds.split(), d.mailing_address.split()) for d in (dispute, other))
+        if same_name(other.name, dispute.name) and next(words) == next(words):
+            return other
+    return None
 
 
 def take(by: User | None, dispute: Dispute, books: Books) -> str:
@@ -48,7 +60,7 @@ def take(by: User | None, dispute: Dispute, books: Books) -> str:
     if deadline := due(keys.DECISION, books.ordinance.on(dispute.received_on)):
         dispute.due_on, dispute.due_under = deadline.day, deadline.under
     record(by, "Took a dispute", dispute)
-    page = _own_page(by, dispute)
+    page = own_page(by, dispute)
     when = f" A written decision is due by {wording.day(dispute.due_on)}." if dispute.due_on else ""
     text = f"Your dispute of the charge on parcel {dispute.parcel} was received.{when}\n\nFollow it at {link(page)}"
     queue(dispute.email, f"Dispute {dispute.label} received", text, private=True)
@@ -101,8 +113,33 @@ def _left_of(bill: Bill) -> int:
     return max(charged + sum(adjustment.cents for adjustment in adjusted), 0)
 
 
-def _correct(by: User, books: Books, dispute: Dispute, refund: bool, more_cents: int) -> list[Adjustment]:
-    new, owed = remeasured(dispute, by.name), would_correct(books, dispute)
+def unchanged(dispute: Dispute, found: Sequence[corrections.Correction]) -> str:
+    """A warning, where adopting the remeasurement would leave the disputed bill, or every bill, as it is."""
+    new, changed = remeasured(dispute, ""), {c.run.pk for c in found if not c.barred}
+    if new is None or dispute.stage == "decided" or (changed and dispute.run_id in (None, *changed)):
+        return ""
+    what = "The disputed bill would not change" if changed else "No past bill would change"
+    return (
+        f"{what}, and the letter will say so. The remeasurement is true since {wording.day(new.on)}. "
+        "If it was true earlier, record it again with that day before deciding."
+    )
+
+
+def _outcome(dispute: Dispute, made: Sequence[Adjustment]) -> str:
+    if not made:
+        return "records"
+    return "corrected" if dispute.run_id in (None, *(one.run_id for one in made)) else "others"
+
+
+def _correct(
+    by: User,
+    books: Books,
+    dispute: Dispute,
+    owed: Sequence[corrections.Correction],
+    refund: bool,
+    more_cents: int,
+) -> list[Adjustment]:
+    new = remeasured(dispute, by.name)
     reason = f"Decision on dispute {dispute.label}."
     if new:
         entries = books.billed(
@@ -173,39 +210,55 @@ def _rights(books: Books, dispute: Dispute) -> list[str]:
     return rights
 
 
-def _letter(by: User, books: Books, dispute: Dispute, made: Sequence[Adjustment]) -> StoredFile:
+def _found(books: Books, new: Determination | None, parcel: Parcel) -> list[str]:
+    said = [f"The parcel is found to have {wording.record(new)}."] if new else []
+    day = max(new.on, books.today) if new else books.today
+    try:
+        lines, period = lines_in(books.charge_on(parcel, day)), books.period_name(day)
+    except InputError:
+        return said
+    when = "is now" if day == books.today else "will then be"
+    return said + [f"The charge for {period} {when}: {line.arithmetic}." for line in lines if len(lines) == 1]
+
+
+def _letter(
+    by: User,
+    books: Books,
+    dispute: Dispute,
+    made: Sequence[Adjustment],
+    owed: Sequence[corrections.Correction],
+) -> StoredFile:
     appealed, parcel = bool(dispute.appealed_on), dispute.parcel
     outcome, reasons = (
         (dispute.appeal_outcome, dispute.appeal_reasons) if appealed else (dispute.outcome, dispute.reasons)
     )
+    decision = (ON_APPEAL if appealed else FINDINGS)[outcome]
+    received = f"Your dispute was received on {wording.day(dispute.received_on)}"
+    received += f", and your appeal on {wording.day(dispute.appealed_on)}" if dispute.appealed_on else ""
     title = f"Decision on {'the appeal of ' * appealed}a disputed stormwater bill"
     about = f"{dispute.label}\nParcel {parcel}\n{parcel.address}"
     to = f"{dispute.name}\n{dispute.mailing_address}".replace("\r", "").strip()
     blocks = [
         pdf.table(("To", "Date", "Dispute"), (4, 2, 3), [[to, wording.day(books.today), about]]),
-        pdf.paragraph(
-            f"Your dispute was received on {wording.day(dispute.received_on)}. {OUTCOMES[outcome]}."
-        ),
+        pdf.paragraph(f"{received}. {decision}."),
         pdf.heading("Reasons"),
         *map(pdf.paragraph, filter(None, reasons.splitlines())),
     ]
-    if outcome == "corrected":
-        new = remeasured(dispute, by.name)
-        blocks += [pdf.paragraph(f"The parcel is found to have {wording.record(new)}.")] if new else []
-        try:
-            lines = lines_in(books.charge_on(parcel, books.today))
-        except InputError:
-            lines = []
-        if len(lines) == 1:
-            blocks.append(pdf.paragraph(f"A whole period's charge is now: {lines[0].arithmetic}."))
+    if outcome not in ("stands", "withdrawn"):
+        blocks += map(pdf.paragraph, _found(books, remeasured(dispute, by.name), parcel))
     blocks += _money(made)
+    blocks += [
+        pdf.paragraph(f"The bill for {c.run.period} is not adjusted. {c.barred}")
+        for c in owed
+        if c.barred and c.parcel_id == parcel.pk
+    ]
     if rights := _rights(books, dispute):
         blocks += [pdf.heading("If you disagree"), *map(pdf.paragraph, rights)]
     blocks.append(pdf.signature(municipality().signer))
     content = pdf.render(title, books.today, footer(dispute.label), blocks, letterhead())
     file = files.store(by, f"{dispute.label} {'appeal ' * appealed}decision.pdf", content)
     if dispute.email:
-        text = f"{OUTCOMES[outcome]}. The decision is attached.\n\n{link(_own_page(by, dispute))}"
+        text = f"{decision}. The decision is attached.\n\n{link(own_page(by, dispute))}"
         queue(dispute.email, f"Decision on dispute {dispute.label}", text, private=True, attachment=file)
     return file
 
@@ -217,20 +270,23 @@ def decide(
     books = Books()
     if dispute.stage == "decided":
         raise refusal("This has been decided already.")
-    made = _correct(by, books, dispute, refund, more_cents) if outcome == "corrected" else []
+    adopted = outcome == "corrected"
+    owed = would_correct(books, dispute) if adopted else []
+    made = _correct(by, books, dispute, owed, refund, more_cents) if adopted else []
+    outcome = _outcome(dispute, made) if adopted else outcome
     if dispute.stage == "appealed":
         dispute.appeal_outcome, dispute.appeal_reasons, dispute.appeal_decided_on = (
             outcome,
             reasons,
             books.today,
         )
-        dispute.appeal_letter = _letter(by, books, dispute, made)
+        dispute.appeal_letter = _letter(by, books, dispute, made, owed)
     else:
         dispute.outcome, dispute.reasons, dispute.decided_on = outcome, reasons, books.today
         deadline = due(keys.APPEAL, books.rules) if outcome != "withdrawn" else None
         dispute.appeal_by = deadline.day if deadline else None
-        dispute.letter = _letter(by, books, dispute, made)
-    if outcome == "corrected":
+        dispute.letter = _letter(by, books, dispute, made, owed)
+    if adopted:
         dispute.remeasurement = None  # it is a determination now, and an appeal may bring another
     record(by, "Decided a dispute", dispute)
 

@@ -9,6 +9,8 @@ from typing import Any
 from django.db.models import QuerySet
 from django.urls import reverse
 
+from outfall.billing.eru import BY_AREA
+from outfall.billing.money import figure
 from outfall.billing.roll import Held, Line
 from outfall.core.errors import InputError
 from outfall.office.municipality.models import municipality
@@ -33,10 +35,19 @@ def open_books() -> Books | None:
     return None if books is None or books.rules.lacks("utility") else books
 
 
+def _last_drawn(parcel: Parcel) -> Determination | None:
+    found = in_force(Determination).filter(parcel=parcel, surfaces__isnull=False)
+    drawn: Determination | None = found.order_by("on", "pk").last()
+    return drawn
+
+
 def surfaces_of(parcel: Parcel) -> list[dict[str, Any]]:
     """As last drawn for a determination, or else as imported."""
-    drawn = in_force(Determination).filter(parcel=parcel, surfaces__isnull=False).order_by("on", "pk").last()
-    if drawn:
+    return _surfaces(parcel, _last_drawn(parcel))
+
+
+def _surfaces(parcel: Parcel, drawn: Determination | None) -> list[dict[str, Any]]:
+    if drawn and drawn.surfaces is not None:
         return list(drawn.surfaces)
     return Listing.objects.filter(parcel=parcel).values_list("surfaces", flat=True).first() or []
 
@@ -56,8 +67,34 @@ class Profile:
     public: bool = False
 
     @cached_property
+    def _drawn(self) -> Determination | None:
+        return _last_drawn(self.parcel)
+
+    @cached_property
     def plat(self) -> Plat | None:
-        return plat_of(self.parcel.outline, surfaces_of(self.parcel), self.public)
+        return plat_of(self.parcel.outline, _surfaces(self.parcel, self._drawn), self.public)
+
+    @property
+    def picture_unused(self) -> str:
+        """Why the charge does not rest on the surfaces in the picture, if it does not."""
+        by_area = [line for line in self.lines if line.method in BY_AREA]
+        if not (self.plat and self.plat.surfaces and self.lines):
+            return ""
+        if not by_area:
+            return "This parcel's charge does not depend on its area."
+        found = [
+            line.impervious_sqft or Decimal(0) for line in by_area if "determined by" in line.area_source
+        ]
+        if not found or (
+            self._drawn and abs(sum(found, Decimal(0)) - (self._drawn.impervious_sqft or 0)) < 1
+        ):
+            return ""
+        area = f" of {figure(found[0])} sq ft" * (len(self.entries) == 1)
+        return f"The charge uses the director's determination{area}, which overrides the areas shown here."
+
+    @property
+    def period_name(self) -> str:
+        return self.books.period_name(self.books.today) if self.books and self.priced else ""
 
     @cached_property
     def _now(self) -> tuple[list[Entry], bool, str]:

@@ -7,6 +7,12 @@ from outfall.office.people.models import Versioned
 from outfall.office.records.models import StoredFile
 
 OUTCOMES = {"corrected": "The bill is corrected", "stands": "The bill stands", "withdrawn": "Withdrawn"}
+# A decision to correct is recorded as one of these where it leaves the disputed bill as it was.
+FINDINGS = OUTCOMES | {
+    "others": "The disputed bill stands, and other bills are corrected",
+    "records": "The parcel's record is corrected, and no past bill changes",
+}
+ON_APPEAL = FINDINGS | {"stands": "The first decision stands", "withdrawn": "The appeal is withdrawn"}
 
 
 class Dispute(Versioned):
@@ -24,14 +30,14 @@ class Dispute(Versioned):
     due_under = models.TextField(blank=True)
     hold = models.BooleanField(default=False)
     remeasurement = models.JSONField(null=True)
-    outcome = models.CharField(max_length=10, blank=True, choices=list(OUTCOMES.items()))
+    outcome = models.CharField(max_length=10, blank=True, choices=list(FINDINGS.items()))
     reasons = models.TextField(blank=True)
     decided_on = models.DateField(null=True)
     letter = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+")
     appeal_by = models.DateField(null=True)
     appealed_on = models.DateField(null=True)
     appeal_grounds = models.TextField(blank=True)
-    appeal_outcome = models.CharField(max_length=10, blank=True, choices=list(OUTCOMES.items()))
+    appeal_outcome = models.CharField(max_length=10, blank=True, choices=list(ON_APPEAL.items()))
     appeal_reasons = models.TextField(blank=True)
     appeal_decided_on = models.DateField(null=True)
     appeal_letter = models.ForeignKey(StoredFile, models.PROTECT, null=True, related_name="+")

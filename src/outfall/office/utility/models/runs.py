@@ -118,7 +118,7 @@ class Difference(models.Model):
     yearly_cents = models.BigIntegerField(null=True)
     owed = models.JSONField(default=dict)
     explanation = models.TextField()
-    settled = models.CharField(max_length=10, blank=True)  # adjusted, mended or accepted
+    settled = models.CharField(max_length=10, blank=True)  # adjusted, mended, accepted or replaced
     note = models.TextField(blank=True)
 
 

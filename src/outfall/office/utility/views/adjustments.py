@@ -84,7 +84,7 @@ def strike_adjustment(request: Request, adjustment_id: int) -> HttpResponse:
 def correct_bills(request: Request, pk: int) -> HttpResponse:
     parcel, books = get_object_or_404(Parcel, pk=pk), books_or_refuse()
     as_listed_now = request.GET.get("files") == "now"
-    found = corrections.corrections(books, parcel, as_listed_now=as_listed_now)
+    found = corrections.corrections(books, parcel, as_listed_now=as_listed_now, with_held=True)
     allowed, seen = (
         [c for c in found if not c.barred],
         digest([(c.run.pk, c.parcel_id, c.owed) for c in found]),
@@ -107,7 +107,13 @@ def correct_bills(request: Request, pk: int) -> HttpResponse:
         corrections.make(request.user, books, chosen, given["reason"], given["refund"])
         return reverse("parcel", args=[pk])
 
-    context = {"found": found, "totals": corrections.totals(found), "allowed": allowed, "seen": seen}
+    context = {
+        "found": [c for c in found if c.owed],
+        "held": [c for c in found if not c.owed],
+        "totals": corrections.totals(found),
+        "allowed": allowed,
+        "seen": seen,
+    }
     return page_with(
         request,
         form,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import date
+from hashlib import sha256
 from typing import Any
 
 from django import forms
@@ -14,9 +15,11 @@ from outfall.billing.ids import id_key
 from outfall.office.parcels.models import Parcel
 from outfall.office.people.models import User
 from outfall.office.records import files
+from outfall.office.records.audit import record
 from outfall.office.records.models import StoredFile
 from outfall.office.utility import corrections, wording
 from outfall.office.utility.books import Books, listed
+from outfall.office.utility.models import Credit, Dispute
 from outfall.office.web.forms import Amount, Uploads, form_page, posted, refusal
 
 BILLERS = ("director", "clerk")
@@ -116,11 +119,25 @@ def attachments_field() -> Uploads:
     return Uploads("Evidence", ATTACHED_MB, hint, required=False)
 
 
-def attach(by: User | None, form: forms.BaseForm) -> list[int]:
-    given = form.cleaned_data["evidence"]
+def _evidence(form: forms.BaseForm) -> list[Any]:
+    given: list[Any] = form.cleaned_data["evidence"]
     if len(given) > MOST_ATTACHED:
         raise refusal(f"Send at most {MOST_ATTACHED} files.")
-    return [files.store(by, upload.name or "file", files.content_of(upload)).pk for upload in given]
+    return given
+
+
+def attach(by: User | None, form: forms.BaseForm) -> list[int]:
+    return [files.store(by, upload.name or "file", files.content_of(upload)).pk for upload in _evidence(form)]
+
+
+def attach_more(by: User | None, form: forms.BaseForm, item: Credit | Dispute) -> None:
+    """For a form that is sent again: only the files that did not come the first time."""
+    had = set(StoredFile.objects.filter(pk__in=item.file_ids).values_list("sha256", flat=True))
+    contents = ((upload.name or "file", files.content_of(upload)) for upload in _evidence(form))
+    new = [(name, content) for name, content in contents if sha256(content).hexdigest() not in had]
+    if new:
+        item.file_ids = [*item.file_ids, *(files.store(by, *file).pk for file in new)]
+        record(by, "Added evidence", item)
 
 
 def stored_file(key: int) -> FileResponse:
@@ -129,7 +146,10 @@ def stored_file(key: int) -> FileResponse:
 
 
 def after_change(parcel: Parcel, since: date | None, otherwise: str = "") -> str:
-    """Where to go once a parcel's records have changed: to its past bills, if they are now wrong."""
-    if any(not found.barred for found in corrections.corrections(Books(), parcel, since=since or date.min)):
+    """Where to go once a parcel's records have changed: to its past bills, if they are wrong or still held."""
+    held = parcel.bills.filter(held=True, run__state="approved").order_by("run__first_day")
+    since = min(since or date.min, held.values_list("run__first_day", flat=True).first() or date.max)
+    found = corrections.corrections(Books(), parcel, since=since, with_held=True)
+    if any(not one.barred or (not one.owed and one.parcel_id == parcel.pk) for one in found):
         return reverse("correct-bills", args=[parcel.pk])
     return otherwise or reverse("parcel", args=[parcel.pk])

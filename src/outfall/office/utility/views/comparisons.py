@@ -97,6 +97,7 @@ def comparison(request: Request, comparison_id: int) -> HttpResponse:
             "totals": item.differences.values("kind", "customer_class")
             .annotate(**sums)
             .order_by("kind", "customer_class"),
+            "newer": comparisons.replacement(item),
             "page": paged(request, found.order_by("settled", "pk")),
             "left": found.filter(settled="").exclude(kind="held").count(),
         }

@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from outfall.office.parcels.models import Parcel
+from outfall.office.parcels.owners import same_name
 from outfall.office.people.models import User
 from outfall.office.practices.condition import condition_of
 from outfall.office.records.audit import record
@@ -21,6 +22,7 @@ from outfall.office.utility.views.common import (
     BILLERS,
     after_change,
     attach,
+    attach_more,
     attachments_field,
     back_to,
     books_or_refuse,
@@ -79,6 +81,14 @@ def take_application(by: User | None, parcel: Parcel, form: forms.BaseForm, book
         **{name: given.get(name) for name in ("applicant", "email", "statement", "received_on")},
     )
     _set_basis(credit, given)
+    waiting = Credit.objects.filter(parcel=parcel, state="applied", struck_out=False, kind=credit.kind)
+    for first in waiting.filter(practice=credit.practice, email__iexact=credit.email).order_by("pk"):
+        if (
+            same_name(first.applicant, credit.applicant)
+            and first.statement.split() == credit.statement.split()
+        ):
+            attach_more(by, form, first)
+            return first
     credit.file_ids = attach(by, form)
     return credits.take(by, credit, books.rules)
 

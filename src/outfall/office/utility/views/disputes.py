@@ -17,12 +17,13 @@ from outfall.office.records.models import StoredFile
 from outfall.office.utility import corrections, disputes
 from outfall.office.utility.books import Books
 from outfall.office.utility.models import Adjustment, Dispute
-from outfall.office.utility.models.disputes import OUTCOMES
+from outfall.office.utility.models.disputes import ON_APPEAL, OUTCOMES
 from outfall.office.utility.profile import Profile
 from outfall.office.utility.runs import entries_of
 from outfall.office.utility.views.common import (
     BILLERS,
     attach,
+    attach_more,
     attachments_field,
     back_to,
     books_or_refuse,
@@ -65,9 +66,14 @@ def take_dispute(by: User | None, parcel: Parcel, form: forms.BaseForm, books: B
     if given["received_on"] > books.today:
         raise refusal("It cannot be received on a day that is still to come.")
     del given["evidence"]
-    dispute = Dispute(
-        parcel=parcel, run_id=given.pop("run", None) or None, file_ids=attach(by, form), **given
-    )
+    dispute = Dispute(parcel=parcel, run_id=given.pop("run", None) or None, **given)
+    if first := disputes.already_open(dispute):
+        attach_more(by, form, first)
+        if dispute.hold and not first.hold:
+            first.hold = True
+            record(by, "Held collection on a dispute", first)
+        return first, disputes.own_page(by, first)
+    dispute.file_ids = attach(by, form)
     return dispute, disputes.take(by, dispute, books)
 
 
@@ -106,6 +112,7 @@ def _if_corrected(books: Books, dispute: Dispute) -> dict[str, Any]:
     return {
         "found": found,
         "totals": corrections.totals(found),
+        "unchanged": disputes.unchanged(dispute, found),
         "remeasured": disputes.remeasured(dispute, ""),
     }
 
@@ -215,8 +222,9 @@ def hold(request: Request, dispute_id: int) -> HttpResponse:
 def decide(request: Request, dispute_id: int) -> HttpResponse:
     dispute, books = get_object_or_404(Dispute, pk=dispute_id), books_or_refuse()
     hint = "Only where the billing system charged more than the run did."
+    outcomes = [(name, (ON_APPEAL if dispute.appealed_on else OUTCOMES)[name]) for name in OUTCOMES]
     fields = {
-        "outcome": radios("The decision", list(OUTCOMES.items())),
+        "outcome": radios("The decision", outcomes),
         "reasons": long_text("Reasons", 6, help_text="They go in the letter."),
         "more": Amount(
             "A further amount to take off the disputed bill, in dollars", required=False, help_text=hint

@@ -95,7 +95,11 @@ def dispute(request: HttpRequest, code: str) -> HttpResponse:
     form = form_of(request, {"grounds": long_text("Why do you appeal?")})
 
     def save() -> str:
-        disputes.appeal(None, found, books.today, form.cleaned_data["grounds"])
+        grounds = form.cleaned_data["grounds"]
+        if (
+            found.stage != "appealed" or grounds.split() != found.appeal_grounds.split()
+        ):  # else it is sent again
+            disputes.appeal(None, found, books.today, grounds)
         return request.path
 
     return limited_form_page(
@@ -109,6 +113,7 @@ def dispute(request: HttpRequest, code: str) -> HttpResponse:
         template="utility/public/dispute.html",
         dispute=found,
         code=code,
+        adjustments=found.adjustments.filter(struck_out=False).select_related("run").order_by("pk"),
         may_appeal=disputes.may_appeal(found, books.today),
     )
 

@@ -13,10 +13,11 @@ from django.urls import reverse
 from outfall.billing.money import figure
 from outfall.billing.parcels import ONE_DAY
 from outfall.billing.roll import Held
+from outfall.core.errors import InputError
 from outfall.office.parcels.models import Parcel
 from outfall.office.parcels.plat import plat_of, with_tiles
 from outfall.office.records.audit import record
-from outfall.office.utility import disputes, proposals, wording
+from outfall.office.utility import corrections, disputes, proposals, wording
 from outfall.office.utility.books import BARE, Books, WhatIf, in_force
 from outfall.office.utility.models import Account, Determination, Listing, Proposal, SpecialCharge
 from outfall.office.utility.models.records import OnParcel
@@ -55,6 +56,19 @@ def _refuse_holding(books: Books, item: OnParcel, day: date) -> None:
             raise refusal(f"With this the parcel could not be billed. {now.reason}")
 
 
+def _from_field(books: Books, parcel: Parcel) -> forms.Field:
+    """A finding from today would leave a held period unbilled."""
+    try:
+        since = corrections.held_since(books, parcel)
+    except InputError:  # such as a period before the utility began, which leaves nothing to cover
+        since = None
+    hint = since and (
+        f"Its bill is held from {wording.day(since)}. With a later day, that period stays unbilled. "
+        "Give one only if this was not yet true then."
+    )
+    return day_field("From", initial=since or books.today, help_text=hint or "")
+
+
 def _proposed(request: Request, books: Books, proposal: Proposal) -> str:
     proposal.basis = f"Proposed by {request.user.name}. {proposal.basis}".strip()
     proposals.by_hand(request.user, books, proposal)
@@ -71,8 +85,8 @@ def determine(request: Request, pk: int) -> HttpResponse:
         request.user.holds("director"),
     )
     fields = finding_fields() | (unit_field(parcel) if decides else {})
-    fields |= {"on": day_field("From"), "source": text_field("Source", 300, help_text=_SOURCE)}
-    form = form_of(request, fields, on=books.today)
+    fields |= {"on": _from_field(books, parcel), "source": text_field("Source", 300, help_text=_SOURCE)}
+    form = form_of(request, fields)
 
     def save() -> str:
         given, found = form.cleaned_data, finding_from(form)
@@ -105,13 +119,16 @@ def draw(request: Request, pk: int) -> HttpResponse:
     )
     fields: dict[str, forms.Field] = {
         "surfaces": long_text("Surfaces", 6, max_length=1_500_000, required=False, help_text=hint),
-        "on": day_field("From"),
+        "on": _from_field(books, parcel),
         "source": text_field("Source", 200, help_text=_SOURCE),
     }
     disputed = [d for d in parcel.disputes.order_by("pk") if d.stage != "decided"]
     if disputed:
         fields["dispute"] = tick(f"It is the remeasurement for dispute {disputed[0].label}")
-    form = form_of(request, fields, surfaces=plat.text(), on=books.today, dispute=True)
+        if run := disputed[0].run:
+            hint = f"Bills from this day are corrected. The disputed one is for {run.period}."
+            fields["on"].initial, fields["on"].help_text = min(run.first_day, fields["on"].initial), hint
+    form = form_of(request, fields, surfaces=plat.text(), dispute=True)
 
     def save() -> str:
         from outfall.billing.maps.plats import covered_sqft  # the map libraries are slow to load

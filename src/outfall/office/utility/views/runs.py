@@ -123,6 +123,7 @@ def approve_run(request: Request, run_id: int) -> HttpResponse:
     context: dict[str, Any] = {
         "run": run,
         "gap": gap,
+        "outdated": run.state != "draft" or bool(run.task) or runs.is_stale(run),
         "template": "utility/approve_run.html",
         "guarding": run,
     }
