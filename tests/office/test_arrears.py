@@ -477,6 +477,10 @@ def test_a_payment_after_certification_is_due_until_the_roll_is_corrected(town, 
     assert not due()
     payments("001-1,A1,11/16/2026,20,")
     assert due()
+    page = client_of("clerk").get("/arrears/")
+    ((item, cents),) = certifying.overtaxed(Season(), Item.objects.all())
+    assert (item.parcel_number, cents, "Paid since it was certified" in page.text) == ("001-1", 2000, True)
+    assert 'value="20.00"' in client_of("clerk").get(f"/arrears/items/{item.pk}/correct/").text
     send(
         client_of("clerk"),
         f"/arrears/items/{Item.objects.earliest('pk').pk}/correct/",

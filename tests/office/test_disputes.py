@@ -252,3 +252,19 @@ def test_the_public_page_names_its_period_and_says_when_the_picture_is_overridde
         start="2026-10-01",
     )
     assert ("2,500 sq ft" in seen(page, None), "overrides" in seen(page, None)) == (True, False)
+
+
+def test_a_finding_on_appeal_outlasts_the_first_and_any_other_later_one_is_named(town):
+    own, page = disputed()
+    post(f"{page}remeasure/", impervious_sqft="25,768", on="2026-07-01", source="a photograph")
+    post(f"{page}decide/", "director", outcome="corrected", reasons="It is 8 ERU.")
+    post(own, None, grounds="It is smaller, and always was.")
+    post(f"{page}remeasure/", impervious_sqft="16,105", on="2026-04-01", source="a survey")
+    assert "overrides this" not in seen(page)
+    post(f"{page}decide/", "director", outcome="corrected", reasons="It is 5 ERU.")
+    assert list(Adjustment.objects.order_by("pk").values_list("cents", flat=True)) == [-2000, -5000, -3000]
+    assert cents(drafted(4))["01-3"] == 5000
+
+    _, page = disputed(run="")
+    post(f"{page}remeasure/", impervious_sqft="3,221", on="2026-01-01", source="a survey")
+    assert "16,105 sq ft impervious from Apr 1, 2026, overrides this" in seen(page)

@@ -337,10 +337,10 @@ def test_ids_that_a_spreadsheet_damaged_are_named_and_retire_nothing_unasked(tow
 
     imported(listed(0))
     text = seen(preview(listed(12)))
-    assert "None of the 12 rows has a usable parcel number" in text
+    assert "No row has a usable parcel number" in text
     assert ("into the date 1-Dec. Export the table again" in text, "Apply these" in text) == (True, False)
     text = refused(preview(listed(1)))
-    for words in ("damaged 1 parcel number.", "Row 2: A spreadsheet has turned", "Retire 1 of the 12"):
+    for words in ("damaged 1 parcel number,", "Row 2: A spreadsheet has turned", "Retire 1 of the 12"):
         assert words in text
 
 

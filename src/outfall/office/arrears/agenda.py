@@ -24,14 +24,10 @@ def _counted(year: int, *_while_unchanged: object) -> Counter[str]:
     season = Season(year)
     counts = Counter(standing.state for standing in season.standings)
     counts["awaiting_penalty"] = len(season.awaiting_penalty)
-    owed = {standing.debt.pk: standing.due.owed for standing in season.standings}
     certified = certifying.with_corrections(
         Certified.objects.filter(certification__year=year).exclude(debt=None)
     )
-    counts["overtaxed"] = sum(
-        item.total_cents - certifying.taken_off(item) > owed.get(item.debt_id or 0, item.total_cents)
-        for item in certified
-    )
+    counts["overtaxed"] = len(certifying.overtaxed(season, certified))
     return counts
 
 

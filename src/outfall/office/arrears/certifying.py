@@ -129,6 +129,13 @@ def taken_off(item: Item) -> int:
     return int(getattr(item, "taken_off", 0))
 
 
+def overtaxed(season: Season, items: Iterable[Item]) -> list[tuple[Item, int]]:
+    """Each of `with_corrections`' items that has been paid since, and the cents still to be taken off it."""
+    owed = {standing.debt.pk: standing.due.owed for standing in season.standings}
+    over = ((i, i.total_cents - taken_off(i) - owed[i.debt_id]) for i in items if i.debt_id in owed)
+    return [(item, cents) for item, cents in over if cents > 0]
+
+
 def correct(
     by: User, item: Item, cents: int, reason: str, *, still_owed: bool = False, how: str = ""
 ) -> Correction:

@@ -31,7 +31,7 @@ class _Column:
         spelled = [(word, *addresses.spellings(word)) for word in words]
         rarest = min(spelled, key=lambda forms: sum(map(self.text.count, forms))) if words[1:] else spelled[0]
         rows = {row for form in rarest for row in self.having(form)}
-        for word, *others in spelled:
+        for word, *others in (forms for forms in spelled if forms != rarest[:1]):
             # An abbreviation must be a whole word, or "Mill St" would find "Millstone Road".
             typed = rf"\b{word}\b" if others and len(word) < 3 else re.escape(word)
             search = re.compile("|".join([typed, *(rf"\b{other}\b" for other in others)])).search

@@ -135,6 +135,21 @@ def in_force(model: type[OnParcel]) -> QuerySet[Any]:
     return live.filter(Q(state="granted")) if model is Credit else live
 
 
+def stated(item: Determination) -> set[str]:
+    names = ("impervious_sqft", "use", "dwelling_units")
+    return {name for name in names if getattr(item, name) not in (None, "")}
+
+
+def overriding(item: Determination) -> list[Determination]:
+    """Those with a later day that find otherwise, and so take its place from then."""
+    later = in_force(Determination).filter(parcel=item.parcel_id, unit=item.unit, on__gt=item.on)
+    return [
+        other
+        for other in later.order_by("on", "pk")
+        if any(getattr(item, name) != getattr(other, name) for name in stated(item) & stated(other))
+    ]
+
+
 @dataclass(frozen=True)
 class WhatIf:
     """Records to try before they are saved, and saved ones to leave out."""

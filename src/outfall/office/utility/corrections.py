@@ -127,7 +127,7 @@ def compared(
         elif with_held and held and key in then:
             what = "Part of it" if len(held) < len(entries) else "It"
             how = "was held in this run and never billed" if key in held_then else "would now be held"
-            why = f"{what} {how}. {held[0].reason}"
+            why = f"{what} {how}. {limit_on(books, run, 1) or held[0].reason}"
             yield Correction(run, key, entries[0].parcel_id, billed.total(), {}, "", why)
 
 
@@ -167,7 +167,7 @@ def corrections(
 
 
 def held_since(books: Books, parcel: Parcel) -> date | None:
-    """The first day of the earliest period that is unbilled for want of the parcel's class or area."""
+    """The first day of the earliest period that is held for want of a class or area, and may still be billed."""
 
     def wanting(entries: Iterable[Entry]) -> bool:
         return any(isinstance(entry, Held) and "account" not in entry.reason for entry in entries)
@@ -175,7 +175,9 @@ def held_since(books: Books, parcel: Parcel) -> date | None:
     held = parcel.bills.filter(held=True, run__state__in=("draft", "approved")).select_related("run")
     for bill in held.order_by("run__first_day"):
         run, bills = bill.run, bill.run.bills.filter(Q(family=bill.family) if bill.family else Q(pk=bill.pk))
-        if wanting(books.billed(rows_then(bills), books.unpriced(run.first_day))[parcel.pk]):
+        if (run.state == "draft" or not limit_on(books, run, 1)) and wanting(
+            books.billed(rows_then(bills), books.unpriced(run.first_day))[parcel.pk]
+        ):
             return run.first_day
     first = next_period(books)[0]
     coming = books.billed(books.family_of(parcel), books.unpriced(books.today))[parcel.pk]

@@ -23,7 +23,7 @@ from outfall.office.records import files, links
 from outfall.office.records.audit import record
 from outfall.office.records.models import StoredFile
 from outfall.office.utility import corrections, wording
-from outfall.office.utility.books import Books, WhatIf, in_dollars, lines_in
+from outfall.office.utility.books import Books, WhatIf, in_dollars, lines_in, overriding, stated
 from outfall.office.utility.models import Adjustment, Bill, Determination, Difference, Dispute
 from outfall.office.utility.models.disputes import FINDINGS, ON_APPEAL
 from outfall.office.utility.outputs import footer, letterhead
@@ -93,11 +93,28 @@ def remeasured(dispute: Dispute, author: str) -> Determination | None:
     )
 
 
+def _reversed(dispute: Dispute, new: Determination | None) -> list[Determination]:
+    """The first decision's finding, where it is dated later and would else outlast the one on appeal."""
+    if new is None:
+        return []
+    own = (one for one in overriding(new) if one.source.endswith(f"(dispute {dispute.label})"))
+    return [one for one in own if stated(one) <= stated(new)]
+
+
+def overridden(dispute: Dispute) -> str:
+    """A warning, where the remeasurement would last only until a determination that is on file."""
+    new = remeasured(dispute, "")
+    if new is None or dispute.stage == "decided":
+        return ""
+    gone = _reversed(dispute, new)
+    return wording.overridden_by([one for one in overriding(new) if one not in gone])
+
+
 def would_correct(books: Books, dispute: Dispute) -> list[corrections.Correction]:
     """The limit on refunds runs from the day of the dispute, so that the office's delay costs the payer nothing."""
     new = remeasured(dispute, "the director")
     found = corrections.corrections(
-        books, dispute.parcel, WhatIf([new] if new else []), day=dispute.received_on
+        books, dispute.parcel, WhatIf([new] if new else [], _reversed(dispute, new)), day=dispute.received_on
     )
     return [
         replace(c, barred=corrections.limit_on(books, c.run, c.cents)) if c.cents > 0 and not c.barred else c
@@ -147,6 +164,9 @@ def _correct(
         )
         if held := next((e for e in entries[dispute.parcel_id] if isinstance(e, Held)), None):
             raise refusal(f"With the remeasurement the parcel could not be billed. {held.reason}")
+        for first in _reversed(dispute, new):
+            first.struck_out = True
+            record(by, "Struck out a determination on appeal", first)
         new.by = by
         record(by, "Made a determination", new)
     made = corrections.make(by, books, owed, reason, refund, dispute)
@@ -212,6 +232,8 @@ def _rights(books: Books, dispute: Dispute) -> list[str]:
 
 def _found(books: Books, new: Determination | None, parcel: Parcel) -> list[str]:
     said = [f"The parcel is found to have {wording.record(new)}."] if new else []
+    if new and (later := overriding(new)):
+        said.append(f"That lasts until another determination, of {wording.record(later[0])}.")
     day = max(new.on, books.today) if new else books.today
     try:
         lines, period = lines_in(books.charge_on(parcel, day)), books.period_name(day)

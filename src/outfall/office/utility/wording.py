@@ -1,5 +1,6 @@
 """The utility's records in words."""
 
+from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 
@@ -75,6 +76,15 @@ def when(item: OnParcel) -> str:
 
 def record(item: OnParcel) -> str:
     return f"{what(item)} {when(item)}".strip()
+
+
+def overridden_by(later: Sequence[Determination]) -> str:
+    if not later:
+        return ""
+    return (
+        f"A determination on file, of {record(later[0])}, overrides this from that day. "
+        "If it is wrong, the director can strike it out on the parcel's page."
+    )
 
 
 def prices(set_: Prices) -> str:

@@ -1,5 +1,6 @@
 """Certifying, and a certification's page and files."""
 
+from decimal import Decimal
 from typing import Any
 
 from django import forms
@@ -156,6 +157,11 @@ def export(request: Request, certification_id: int, kind: str) -> HttpResponseBa
 def correct(request: Request, item_id: int) -> HttpResponse:
     item, form = get_object_or_404(Item, pk=item_id), forms.Form(**posted(request))
     form.fields["amount"] = Amount("Dollars to take off")
+    if item.debt and item.debt.cents > 0:
+        standing = item.total_cents - sum(correction.cents for correction in item.corrections.all())
+        if (paid := standing - Season(item.debt.year).standing_of(item.debt).due.owed) > 0:
+            form.fields["amount"].initial = Decimal(paid).scaleb(-2)
+            form.fields["amount"].help_text = "This much has been paid since it was certified."
     form.fields["reason"] = long_text("Why", 3)
     if item.kind != "utility":
         fates = [

@@ -113,7 +113,7 @@ class _Preview:
         }
         self.found = gather(loaded, {name: number for name, (_, number) in self.known.items()})
         if self.found.strays and not self.found.rows:
-            problem = f"None of the {len(self.found.strays):,} rows has a usable parcel number."
+            problem = "No row has a usable parcel number."
             examples = (Fault(f"Row {row}" if row else "", fault) for row, fault in _strays(self.found)[:3])
             raise InputError(Fault("", problem), *examples)
         self.sales, self.owners_kept = Sales(self.item.as_of), 0

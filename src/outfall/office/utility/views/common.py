@@ -147,9 +147,10 @@ def stored_file(key: int) -> FileResponse:
 
 def after_change(parcel: Parcel, since: date | None, otherwise: str = "") -> str:
     """Where to go once a parcel's records have changed: to its past bills, if they are wrong or still held."""
-    held = parcel.bills.filter(held=True, run__state="approved").order_by("run__first_day")
-    since = min(since or date.min, held.values_list("run__first_day", flat=True).first() or date.max)
-    found = corrections.corrections(Books(), parcel, since=since, with_held=True)
-    if any(not one.barred or (not one.owed and one.parcel_id == parcel.pk) for one in found):
+    books, held = Books(), set(parcel.bills.filter(held=True).values_list("run", flat=True))
+    billable = [run for run in books.approved if run.pk in held and not corrections.limit_on(books, run, 1)]
+    since = min([since or date.min, *(run.first_day for run in billable)])
+    found = corrections.corrections(books, parcel, since=since, with_held=True)
+    if any(not c.barred or (not c.owed and c.parcel_id == parcel.pk and c.run in billable) for c in found):
         return reverse("correct-bills", args=[parcel.pk])
     return otherwise or reverse("parcel", args=[parcel.pk])

@@ -113,6 +113,7 @@ def _if_corrected(books: Books, dispute: Dispute) -> dict[str, Any]:
         "found": found,
         "totals": corrections.totals(found),
         "unchanged": disputes.unchanged(dispute, found),
+        "overridden": disputes.overridden(dispute),
         "remeasured": disputes.remeasured(dispute, ""),
     }
 

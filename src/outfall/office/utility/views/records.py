@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
@@ -18,7 +19,7 @@ from outfall.office.parcels.models import Parcel
 from outfall.office.parcels.plat import plat_of, with_tiles
 from outfall.office.records.audit import record
 from outfall.office.utility import corrections, disputes, proposals, wording
-from outfall.office.utility.books import BARE, Books, WhatIf, in_force
+from outfall.office.utility.books import BARE, Books, WhatIf, in_force, overriding
 from outfall.office.utility.models import Account, Determination, Listing, Proposal, SpecialCharge
 from outfall.office.utility.models.records import OnParcel
 from outfall.office.utility.profile import Profile, surfaces_of
@@ -97,6 +98,8 @@ def determine(request: Request, pk: int) -> HttpResponse:
         item = Determination(parcel=parcel, by=request.user, author=request.user.name, **given)
         item.develops = item.use not in ("", *BARE) and proposals.is_bare(books, parcel, item.on)
         _refuse_holding(books, item, item.on)
+        if later := overriding(item):
+            messages.error(request, wording.overridden_by(later))
         return after_change(record(request.user, "Made a determination", item).parcel, item.on)
 
     title = f"{'Determine' if decides else 'Propose'} the class or area of {parcel}"
@@ -108,7 +111,9 @@ def determine(request: Request, pk: int) -> HttpResponse:
 @allow(*KEEPERS, "inspector")
 def draw(request: Request, pk: int) -> HttpResponse:
     parcel, books = get_object_or_404(Parcel, pk=pk), books_or_refuse()
-    known = surfaces_of(parcel)
+    disputed = [d for d in parcel.disputes.order_by("pk") if d.stage != "decided"]
+    begun = (disputed[0].remeasurement or {}).get("surfaces") if disputed else None
+    known = begun or surfaces_of(parcel)
     if (plat := plat_of(parcel.outline, known)) is None:
         raise refusal(
             "The parcel has no outline to draw on. Import a map of the parcels, or give its area as a figure."
@@ -122,7 +127,6 @@ def draw(request: Request, pk: int) -> HttpResponse:
         "on": _from_field(books, parcel),
         "source": text_field("Source", 200, help_text=_SOURCE),
     }
-    disputed = [d for d in parcel.disputes.order_by("pk") if d.stage != "decided"]
     if disputed:
         fields["dispute"] = tick(f"It is the remeasurement for dispute {disputed[0].label}")
         if run := disputed[0].run:
