@@ -76,3 +76,8 @@ def test_by_account():
 def test_an_id_without_its_dashes_matches_only_where_it_can_be_one_parcel():
     found = checked([house("7-18"), house("71-8"), house("9-1")], [("718", 6), ("91", 6)])
     assert sorted(finding.id for finding in found.findings) == ["7-18", "71-8", "718"]
+
+
+def test_a_rate_that_is_not_even_is_told_to_the_cent():
+    (finding,) = checked([SHOPS[0]], [("S1", "24.72")], rate="12.3616667").findings
+    assert finding.explanation == "At about $12.36 an ERU, the amount billed is for 2.00 ERU, not 1.00."
