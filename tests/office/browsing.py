@@ -48,6 +48,12 @@ class Window:
     def do(self, case_url, action, answers=None, refused=False):
         return self.go(case_url).click(action).send(answers, refused)
 
+    def approve(self, case_url, answers):
+        """Acknowledges all that the review left open."""
+        for box in self.go(case_url).click("Approve").page.locator("[name=acknowledged]").all():
+            box.check()
+        return self.send(answers)
+
     def sees(self, words, within="main"):
         expect(self.page.locator(within)).to_contain_text(words)
         return self

@@ -32,7 +32,7 @@ ACTS = table(
         "suspend revoke decide-finding apply-article ease cancel-fee fee-in-lieu correct require-guarantee "
         "end-links stop-work retract refer court-order forfeiture intent village-work bill-costs cancel-costs "
         "decide-waiver certify-peril off-site draw release schedule retire require-more ease-condition "
-        "other-term require-notice",
+        "other-term require-notice settle-other-permit",
     }
 )
 API = table(

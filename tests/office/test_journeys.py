@@ -93,9 +93,7 @@ def test_denmark_from_application_to_closeout(empty, on, window, plans, tmp_path
     revised = {"Answer to comment 1": "Redesigned.", "Outfall site file": EXAMPLES / "clinic.toml"}
     engineer.do(case, "Send answers", revised).sees("May 28, 2026", "#clock").sees("Complies", "#findings")
     director.go(case).sees("Redesigned.", "#comments").click("Version 2").sees("pond / storage 2 / area_sqft")
-    director.do(case, "Approve", {"Special conditions": "Call before backfilling."}).sees(
-        "Under review", "#status"
-    )
+    director.approve(case, {"Special conditions": "Call before backfilling."}).sees("Under review", "#status")
     applicant.go(case).sees("Request for information", "#documents")
     assert "Approval" not in applicant.page.locator("#documents").inner_text()
 
@@ -170,7 +168,7 @@ def test_prairie_du_sac_through_both_permits_across_holidays(empty, on, window, 
     director.do(erosion, "Find the application complete").sees(
         "Jan. 6, 2027", "#clock"
     )  # 30, less three holidays
-    director.do(erosion, "Approve", SERVED).do(erosion, "Issue the permit").sees("May 23, 2027", "#clock")
+    director.approve(erosion, SERVED).do(erosion, "Issue the permit").sees("May 23, 2027", "#clock")
 
     on("2026-12-15")
     director.go(stormwater).sees("Under review", "#status").sees(
@@ -195,9 +193,7 @@ def test_prairie_du_sac_through_both_permits_across_holidays(empty, on, window, 
     director.click("Record findings")
     for finding in director.page.locator("select").all():
         finding.select_option(label="Met")
-    director.send().do(stormwater, "Approve", SERVED).do(stormwater, "Issue the permit").sees(
-        "Active", "#status"
-    )
+    director.send().approve(stormwater, SERVED).do(stormwater, "Issue the permit").sees("Active", "#status")
 
     on("2027-05-20")
     director.do(erosion, "Extend", {"Days to add": "181"}, refused=True).send({"Days to add": "60"})

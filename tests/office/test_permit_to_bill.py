@@ -35,7 +35,7 @@ def permit_and_close(on, director, applicant, plans):
     director.do(case, "Update the checklist", {"every required item": True}).do(
         case, "Find the application complete"
     )
-    director.do(case, "Approve", SERVED).do(case, "Issue the permit")
+    director.approve(case, SERVED).do(case, "Issue the permit")
     applicant.do(case, "Give notice of the start", {"will start": "2026-06-01"})
     on("2026-09-15")
     applicant.do(case, "work has started", {"Day it happened": "2026-06-01"})

@@ -48,6 +48,7 @@ EVENTS = {
     "start_notice": "Notice of the start of work",
     "special_notice": "Notice under a special condition",
     "work_started": "Work started",
+    "other_permit_settled": "Work without another permit dealt with",
     "work_paused": "Work paused",
     "work_resumed": "Work resumed",
     "rain": "Rain",

@@ -27,6 +27,7 @@ from outfall.ordinance.rules import MissingValue, Ordinance
 # These go on the record, and change neither status nor duties.
 _NOTED = (
     "method_approved",
+    "other_permit_settled",
     "placard_issued",
     "agreement_recorded",
     "guarantee_deposited",

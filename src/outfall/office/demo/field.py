@@ -168,6 +168,52 @@ def _waiver_and_appeal(people: People) -> None:
     lot.do(3, "clerk", "set-hearing", appeal=1, hearing_on=day_of(-20), where="6 p.m., the village hall")
 
 
+def _granted_and_decided(people: People) -> None:
+    lot = Story.of(people, "Cemetery drive", "erosion", 0.2, paved=0.1)
+    lot.do(
+        95,
+        "clerk",
+        "petition",
+        relief="The silt fence on the north side.",
+        grounds="Posts would disturb graves.",
+    )
+    findings = {
+        f"{name}_{n}": text
+        for n in range(1, 6)
+        for name, text in (("made", "yes"), ("evidence", "The plot map."))
+    }
+    lot.submit(95).complete(92)
+    lot.do(
+        88,
+        "director",
+        "decide-waiver",
+        None,
+        petition=1,
+        decision="granted",
+        conditions="Lay wattles there instead.",
+        **findings,
+    )
+    grounds = "Wattles will not keep mud out of the garden next door."
+    lot.do(
+        80,
+        "clerk",
+        "appeal",
+        decision=f"waiver_granted {day_of(88)}",
+        name="An invented neighbor",
+        grounds=grounds,
+    )
+    lot.do(78, "clerk", "set-hearing", appeal=1, hearing_on=day_of(66), where="6 p.m., the village hall")
+    lot.do(
+        65,
+        "clerk",
+        "decide-appeal",
+        appeal=1,
+        outcome="affirmed",
+        reasons="The ground slopes away from the garden.",
+    )
+    lot.approve(64).do(63, "director", "issue")
+
+
 def _regional(people: People) -> None:
     facility = Facility(name="North regional pond", system_plan="Invented system plan", capacity_sqft=900_000)
     facility.plan_approved_on, facility.in_place_on = day_of(2000), day_of(1200)
@@ -204,7 +250,15 @@ def _routine_visits(people: People) -> None:
 def build(people: People) -> None:
     _settings(people["director"])
     _rain(people["inspector"])
-    for story in (_office_park, _older_practices, _hillside, _regional, _waiver_and_appeal, _routine_visits):
+    for story in (
+        _office_park,
+        _older_practices,
+        _hillside,
+        _regional,
+        _waiver_and_appeal,
+        _granted_and_decided,
+        _routine_visits,
+    ):
         story(people)
     with days_ago(1):
         picture = files.store(None, "photo.jpg", files.content_of(photo()))

@@ -14,6 +14,7 @@ from outfall.office.municipality.steps import STEPS
 from outfall.office.parcels.models import Addition, Parcel
 from outfall.office.people.models import ROLES, User
 from outfall.office.people.sign_in_views import DEMO_DOMAIN
+from outfall.office.permits.models import Case
 from outfall.office.records.audit import record
 
 STREETS = ("Alder Street", "Birch Street", "Cedar Street", "Depot Road")
@@ -162,6 +163,15 @@ def _other_cases(people: dict[str, User]) -> None:
     patio.submit(18).complete(15)
 
 
+def _permits_on_paper(people: dict[str, User]) -> None:
+    """Each invented project has one case. The truck yard is left to show work that lacks its other permit."""
+    for case in Case.objects.exclude(lacks="").exclude(project__name="Truck yard"):
+        story = Story(case, people)
+        started = story.file.standing.last("work_started") or story.file.today
+        note = "The other permit was issued on paper, and is in the file."
+        story.do((story.file.today - started).days, "director", "settle-other-permit", note=note)
+
+
 def build_if_empty() -> None:
     if User.objects.exists():
         return
@@ -174,4 +184,5 @@ def build_if_empty() -> None:
         _other_cases(people)
         for part in (field, workbench, utility, arrears, reporting):
             part.build(people)
+        _permits_on_paper(people)
         Message.objects.all().delete()  # a year of notices that no server sent would only hide the new ones

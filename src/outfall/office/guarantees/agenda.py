@@ -9,7 +9,12 @@ from outfall.office.web.tags import dollars
 
 
 def items(today: date) -> Iterator[Item]:
-    for held in holding.held():
+    every = holding.held()
+    for held in holding.upkeep_to_release(every):
+        case, amount = held.guarantee.case, dollars(held.cents - held.construction_cents)
+        what = f"Release the guarantee for maintenance, {amount}, if its upkeep has passed on or ended"
+        yield Item(None, what, case.label, reverse("case", args=[case.pk]), ("director",))
+    for held in every:
         case = held.guarantee.case
         if held.within(today):
             what = f"Have the guarantee of {dollars(held.cents)} renewed before it expires"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from django.db import transaction
-from django.db.models import Sum
+from django.db.models import Sum, prefetch_related_objects
 
 from outfall.casework.guarantee import why_not_released
 from outfall.office.guarantees.models import Movement
@@ -13,7 +13,7 @@ from outfall.office.municipality.models import municipality
 from outfall.office.people.models import holding
 from outfall.office.permits import letters
 from outfall.office.permits.case_file import CaseFile
-from outfall.office.permits.models import Entry, Guarantee
+from outfall.office.permits.models import Case, Entry, Guarantee, live_entries
 
 WARN_DAYS = (30, 60)
 
@@ -62,6 +62,24 @@ def held() -> list[Held]:
     built = set(sent.values_list("case", flat=True))
     latest = {g.case_id: Held(g, whole[g.case_id], building[g.case_id], g.case_id in built) for g in asked}
     return sorted(latest.values(), key=lambda found: found.guarantee.expires_on or date.max)
+
+
+def handed_over(case: Case) -> bool:
+    """Whether a recorded agreement, or the municipality itself, has the upkeep of all that was built."""
+    practices = case.practices.all()
+    return any(agreement.recorded_on for agreement in case.agreements.all()) or (
+        bool(practices) and all(not p.private or (p.agreement and p.agreement.recorded_on) for p in practices)
+    )
+
+
+def upkeep_to_release(every: list[Held]) -> list[Held]:
+    """Those whose maintenance part may now be released. It is never before the case has ended."""
+    ended = [h for h in every if h.cents > h.construction_cents and h.guarantee.case.settled]
+    cases = [h.guarantee.case for h in ended]
+    prefetch_related_objects(cases, "agreements", "practices")
+    passed = live_entries().filter(case__in=cases, kind="final_inspection_passed")
+    built = set(passed.values_list("case", flat=True))
+    return [h for h in ended if h.guarantee.case_id not in built or handed_over(h.guarantee.case)]
 
 
 def warn() -> None:

@@ -41,12 +41,12 @@ _STORMWATER: dict[str, Key[Any]] = {
     "practice_design": design.DESIGN_LIMITS["wet_pond"][0].key,
 }
 # The applicant's site file cannot make the project smaller than the application says.
-_AT_LEAST = (
-    "disturbed_sqft",
-    "added_impervious_sqft",
-    "prior_added_impervious_sqft",
-    "common_plan_disturbed_sqft",
-)
+_AT_LEAST = {
+    "disturbed_sqft": "The land disturbed",
+    "added_impervious_sqft": "The impervious area added",
+    "prior_added_impervious_sqft": "The impervious area added earlier",
+    "common_plan_disturbed_sqft": "The land disturbed by the common plan",
+}
 
 
 @dataclass(frozen=True)
@@ -107,20 +107,21 @@ def site_data(file: StoredFile) -> dict[str, Any]:
 
 def as_applied_for(site: Site, project: Project, ordinance: Ordinance, day: date) -> tuple[Site, list[str]]:
     facts, warnings = facts_on(project, ordinance, day), []
-    for name in _AT_LEAST:
+    for name, words in _AT_LEAST.items():
         own, applied_for = getattr(site.project, name) or 0, facts.get(name) or 0
         if own and abs(own - applied_for) > 0.01 * own:
             warnings.append(
-                f"{name} is {own:,.0f} in the site file and {applied_for:,.0f} in the application. The larger is used."
+                f"{words} is {own:,.0f} sq ft in the site file and {applied_for:,.0f} in the application. "
+                "The larger decides which rules apply. Runoff comes from the site's covers alone."
             )
         facts[name] = max(own, applied_for)
-    for name in ("kind", "land_use"):
+    for name, words in (("kind", "kind of project"), ("land_use", "land use")):
         if name in site.project.model_fields_set and facts.get(name) not in (
             None,
             getattr(site.project, name),
         ):
             warnings.append(
-                f"The site file's {name} is {getattr(site.project, name)}; the application's, {facts[name]}, is used."
+                f"The site file's {words} is {getattr(site.project, name)}; the application's, {facts[name]}, is used."
             )
     # Exemptions come from the application alone, where staff can see and correct them.
     unanswered = {
@@ -144,7 +145,10 @@ def _computed(file: CaseFile, plan: PlanVersion, site_file: StoredFile) -> Asses
     site, warnings = as_applied_for(sent, file.case.project, file.ordinance, file.received_on)
     whole = review(site, file.ordinance, office_rain(file.rules), project_decisions(file.case.project, plan))
     findings = tuple(f for f in whole.findings if (f.standard in EROSION) == (file.article == "erosion"))
-    mine = replace(whole, findings=findings, warnings=(*warnings, *whole.warnings))
+    sign_offs = tuple(
+        s for s in whole.checklist if (s in whole.erosion_checklist) == (file.article == "erosion")
+    )
+    mine = replace(whole, findings=findings, checklist=sign_offs, warnings=(*warnings, *whole.warnings))
     return Assessment(findings, mine, mine.warnings, mine.checklist)
 
 

@@ -175,7 +175,7 @@ class CaseFile:
         for name in ("before_lapse", "struck"):
             self.__dict__.pop(name, None)
         if reasons := [why for number, why in self.standing.refused.items() if number not in already_refused]:
-            raise refusal(" ".join(map(_titled, reasons)))
+            raise refusal(" ".join(dict.fromkeys(map(_titled, reasons))))
         self.case.settled = self.standing.settled
         if self.case.number is None:
             self.case.number = _next_number(self.case, entries[0].date.year)

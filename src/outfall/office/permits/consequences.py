@@ -4,6 +4,7 @@ from outfall.office.enforcement import bills
 from outfall.office.guarantees import ledger
 from outfall.office.parcels.models import Addition
 from outfall.office.people.models import User
+from outfall.office.permits import other_permits
 from outfall.office.permits.case_file import CaseFile, files_of
 from outfall.office.practices import inventory
 from outfall.office.practices.models import Allotment, Practice
@@ -74,4 +75,5 @@ def follow(file: CaseFile, by: User) -> None:
     else:
         _determinations(file, by)
         _addition(file, by)
+        other_permits.follow(file, by)
         inventory.close_out(file, by)

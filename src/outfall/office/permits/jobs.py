@@ -1,4 +1,6 @@
-from outfall.office.permits import summaries
+from outfall.office.permits import other_permits, summaries
 
-# So that the first page of the morning need not replay every open case.
-JOBS = {summaries.refresh: 30}
+JOBS = {
+    summaries.refresh: 30,  # so that the first page of the morning need not replay every open case
+    other_permits.look_again: 3600,
+}

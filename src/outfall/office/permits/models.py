@@ -64,8 +64,11 @@ class Case(Versioned):
     holder = models.TextField(blank=True)  # a name and an address, once the permit is transferred
     ticked = models.JSONField(default=list)
     settled = models.BooleanField(default=False, db_index=True)
+    # The project's other permit, while work that started under this one lacks it. See `other_permits`.
+    lacks = models.CharField(max_length=20, choices=list(KINDS.items()), blank=True)
 
     class Meta:
+        indexes = (models.Index(fields=("id",), condition=~models.Q(lacks=""), name="case_lacking"),)
         constraints = (models.UniqueConstraint(fields=("number", "permit"), name="one_case_a_number"),)
 
     @property

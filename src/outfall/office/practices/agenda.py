@@ -43,7 +43,7 @@ def _agreements() -> Iterator[Item]:
         )
     unbound = Practice.objects.filter(
         case__isnull=False, private=True, retired_on=None, case__agreements=None, upkeep__agreements=None
-    )
+    ).exclude(case__permit="stormwater_plan")  # an agreement comes with a permit
     for practice in unbound[:MOST_LISTED] if office_rules().find(AGREEMENT) else ():
         yield Item(
             None,

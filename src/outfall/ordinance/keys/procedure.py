@@ -58,6 +58,9 @@ class PermitKeys:
         self.may_ease_conditions = flag(
             "may_ease_conditions", "an official may ease a permit's standing conditions"
         )
+        self.director_approves_methods = flag(
+            "director_approves_methods", "only the director may approve another method or technical standard"
+        )
         self.may_require_more = flag(
             "may_require_more", "an official may set stricter requirements for one site"
         )

@@ -7,11 +7,11 @@ from django import forms
 
 from outfall.formats.practice_inventory import TYPES
 from outfall.office.inspections.site_log import LOG_LINK
-from outfall.office.permits import letters
+from outfall.office.permits import letters, other_permits
 from outfall.office.permits.actions.base import DIRECTOR, FIELD, REVIEWERS, Action, refused
-from outfall.office.permits.actions.deciding import OnThePlan, conditions_field
+from outfall.office.permits.actions.deciding import Approving
 from outfall.office.permits.actions.writing import Letter, Reasoned
-from outfall.office.permits.assessment import assess
+from outfall.office.permits.as_built import as_built
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.letters import Section
 from outfall.office.practices.inventory import modelled_plan
@@ -143,11 +143,8 @@ class RequireAmendment(Reasoned):
     )
 
 
-class ApproveChange(OnThePlan):
+class ApproveChange(Approving):
     slug, title, event = "approve-change", "Approve the proposed change", "amended"
-
-    def asks(self) -> dict[str, forms.Field]:
-        return {"conditions": conditions_field()}
 
     def sections(self) -> Sequence[Section]:
         if self.file.plan != self.file.design and (reasons := self.open_findings()):
@@ -185,13 +182,8 @@ class PassInspection(Letter):
 
     def asks(self) -> dict[str, forms.Field]:
         fields: dict[str, forms.Field] = {"note": long_text("What was inspected, and when", 3)}
-        built = self.case.plans.filter(kind="as_built").last()
-        failing = (
-            [f for f in assess(self.file, built).unresolved if f.status == "not_met"]
-            if built and built.site_file
-            else []
-        )
-        self.failing = "; ".join(f"{f.title}, {f.subject}" for f in failing)
+        self.built = as_built(self.file)
+        self.failing = self.built.failing if self.built and not self.built.superseded else ""
         if self.failing and self.user.holds(*DIRECTOR):
             fields["accepted"] = long_text(
                 "Why it is accepted all the same", help_text=f"As built, these are not met: {self.failing}."
@@ -204,6 +196,10 @@ class PassInspection(Letter):
             label="The municipality will own and maintain them", required=False
         )
         return fields
+
+    def warnings(self) -> list[str]:
+        more = [self.built.warning if self.built else "", other_permits.since_work(self.case)]
+        return [*filter(None, more), *super().warnings()]
 
     def caution(self) -> str:
         recorded = self.case.agreements.exclude(recorded_on=None).exists()

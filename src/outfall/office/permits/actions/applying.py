@@ -6,6 +6,7 @@ from django import forms
 
 from outfall.office.permits import fees, letters
 from outfall.office.permits.actions.base import APPLICANT, Action, Note
+from outfall.office.permits.as_built import as_built
 from outfall.office.permits.assessment import assess
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import PlanVersion
@@ -206,7 +207,11 @@ class SendAsBuilts(_Uploading):
         note = f"Certified by {self.cleaned_data['engineer']}."
         if not self.new_version(note) and not self.user.is_staff:
             raise refusal("Add the certified drawings.")
-        self.tell_staff(self.enter(note=note).title)
+        title, built = self.enter(note=note).title, as_built(self.file)
+        if built and built.warning:
+            letters.tell(self.case, letters.reviewers(), f"{title}. {built.warning}")
+        else:
+            self.tell_staff(title)
 
 
 ACTIONS = (SaveDraft, Submit, Resubmit, SendAsBuilts, ProposeChange, Withdraw)

@@ -59,6 +59,7 @@ class Action(forms.Form):
     may_be_late: ClassVar[bool] = False  # the director may record it after a lapse, if it was done in time
     for_permits: ClassVar[bool] = True
     for_practices: ClassVar[bool] = False
+    on_a_page = False  # a person has the form before them; a program does not
 
     def __init__(self, file: CaseFile, user: User, **options: Any) -> None:
         super().__init__(**options)

@@ -1,12 +1,13 @@
 """A mistaken entry is corrected by another, and both stay visible."""
 
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 from django import forms
 
 from outfall.office.enforcement.models import Cost
 from outfall.office.inspections.models import Inspection
+from outfall.office.permits import letters
 from outfall.office.permits.actions.base import DIRECTOR, Action
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Document, Entry
@@ -19,6 +20,32 @@ _UNDONE_OTHERWISE = {
     "inventoried": "To take a practice out of the inventory, retire it.",
     "party_changed": "Change the responsible party back, or strike out the sale on the parcel's page.",
 }
+# The value of each of these ends with a day that it sets.
+_SET_A_DAY = ("deficiency", "deficiency_extended", "notice_required", "hearing_set", "violation_notice")
+
+
+def _day_set(entry: Entry) -> date | None:
+    try:
+        return date.fromisoformat(entry.value[-10:]) if entry.kind in _SET_A_DAY else None
+    except ValueError:
+        return None
+
+
+def _again(entry: Entry, day: date, given_due: date | None) -> Entry:
+    """A deficiency that is found later keeps its days to correct. No other day moves unless it is given."""
+    again = Entry(kind=entry.kind, date=day, value=entry.value, note=entry.note, place=entry.place)
+    if (was := _day_set(entry)) is None:
+        return again
+    later = max(day - entry.date, timedelta()) * (entry.kind == "deficiency")
+    due = given_due or was + later
+    if due < day:
+        raise refusal(
+            f"It sets {letters.long_date(due)}, which is before the right day. Give a later day for it to set."
+        )
+    again.value = f"{entry.value[:-10]}{due}"
+    if due != was and entry.kind != "deficiency":  # a deficiency's note is its description
+        again.note = f"{entry.note}\nThe day that it sets is corrected to {letters.long_date(due)}.".strip()
+    return again
 
 
 class Correct(Action):
@@ -33,11 +60,17 @@ class Correct(Action):
     def asks(self) -> dict[str, forms.Field]:
         live = [e for e in self.file.entries if e.kind != "corrected" and e.number not in self.file.struck]
         choices = [(e.number, f"{e.number}. {e.date}: {e.title}") for e in reversed(live)]
+        hint = (
+            "For an entry that sets a day, such as one to correct by. If this is blank and an inspection "
+            "moves later, its time to correct moves with it. Any other such day stays."
+        )
+        due = day_field("The right day for it to set", required=False, help_text=hint)
         return {
             "entry": forms.TypedChoiceField(label="Entry", choices=choices, coerce=int),
             "right_day": day_field(
                 "The right day", required=False, help_text="Leave it blank if it never happened."
             ),
+            **({"right_due": due} if any(map(_day_set, live)) else {}),
             "reason": long_text("What was wrong"),
         }
 
@@ -62,8 +95,10 @@ class Correct(Action):
     def _move(self, wrong: Entry, moved: list[Entry]) -> None:
         """What is tied to the entry follows it."""
         right = moved[0]
+        due = next((_day_set(entry) for entry in moved if entry.kind == "deficiency"), None)
+        days = {"days_to_correct": (due - right.date).days} if due else {}
         tied: dict[Any, dict[str, Any]] = {
-            Inspection: {"on": right.date, "more_entries": len(moved) - 1},
+            Inspection: {"on": right.date, "more_entries": len(moved) - 1, **days},
             Cost: {"billed_on": right.date},
             Agreement: {},
             Document: {},
@@ -75,6 +110,17 @@ class Correct(Action):
                 record(self.user, "Corrected a day", row)
         if wrong.kind == "final_inspection_passed":
             closeout.move(self.case, self.user, wrong.date, right.date)
+
+    def _tell_of_new_days(self, old: list[Entry], moved: list[Entry]) -> None:
+        changes = dict.fromkeys(
+            f"{new.title}: the day that it sets is now {letters.long_date(now)}, not {letters.long_date(was)}."
+            for entry, new in zip(old, moved, strict=True)
+            if (was := _day_set(entry)) and (now := _day_set(new)) and now != was
+        )
+        if changes:
+            letters.tell(
+                self.case, letters.applicants_of(self.case), f"A date is corrected. {' '.join(changes)}"
+            )
 
     def _undo(self, wrong: Entry, document: Document | None) -> None:
         """What the entry did to records that are not derived from the timeline."""
@@ -94,17 +140,22 @@ class Correct(Action):
     def perform(self) -> None:
         day, reason = self.cleaned_data["right_day"], self.cleaned_data["reason"]
         wrong = self.case.entries.get(number=self.cleaned_data["entry"])
+        due = self.cleaned_data.get("right_due")
+        day = day or (wrong.date if due else None)
         document = Document.objects.filter(entry=wrong).first()
         if why := self._refusal(wrong, day, document):
             raise refusal(why)
         old = self._with_what_it_found(wrong)
+        if due and not any(map(_day_set, old)):
+            raise refusal("That entry sets no day. Leave the day for it to set blank.")
         strikes = [
             Entry(kind="corrected", date=self.file.today, value=str(e.number), note=reason) for e in old
         ]
-        moved = [Entry(kind=e.kind, date=day, value=e.value, note=e.note, place=e.place) for e in old if day]
+        moved = [_again(entry, day, due) for entry in old if day]
         self.file.enter(self.user, *strikes, *moved)
         if moved:
             self._move(wrong, moved)
+            self._tell_of_new_days(old, moved)
             return
         self._undo(wrong, document)
         if document:

@@ -1,6 +1,7 @@
 """Approving, disapproving, serving and issuing."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from django import forms
@@ -15,7 +16,7 @@ from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.letters import Section
 from outfall.office.permits.models import Document
 from outfall.office.records import files
-from outfall.office.web.forms import day_field, lines_of, long_text, radios, refusal
+from outfall.office.web.forms import day_field, lines_of, long_text, radios, refusal, ticks
 from outfall.office.web.tags import dollars
 from outfall.ordinance.keys.clocks import CLOCKS
 from outfall.plan_review.wording import decided
@@ -64,16 +65,48 @@ class OnThePlan(Letter):
         return Section.of("Decisions that this rests on", [*ruled, *eased, *added, *varied])
 
 
-class Approve(OnThePlan):
+class Approving(OnThePlan):
+    """What the reviewer left open does not bar approval, but the approver sees it, and the letter's record keeps it."""
+
+    @cached_property
+    def left_open(self) -> dict[str, str]:
+        found = {}
+        for c in self.case.comments.filter(resolved=False):
+            state = (
+                "never sent" if not c.sent_on else "answered, not resolved" if c.answers else "not answered"
+            )
+            found[f"comment.{c.number}"] = f"Comment {c.number} ({state}): {c.text}"
+        sign_offs = checklist.sign_off_items(self.file, self.assessment.sign_offs)
+        return found | {item.id: f"Not signed off: {item.text}" for item in sign_offs if not item.ticked}
+
+    def asks(self) -> dict[str, forms.Field]:
+        hint = (
+            "Tick each to approve all the same, or go back and have it settled. Your ticks go on the record."
+        )
+        seen = ticks(
+            "The review leaves these open", list(self.left_open.items()), required=False, help_text=hint
+        )
+        return {**({"acknowledged": seen} if self.left_open else {}), "conditions": conditions_field()}
+
+    def keeps(self) -> dict[str, Any]:
+        seen = self.cleaned_data.get("acknowledged", ())
+        if self.on_a_page and (unseen := len(self.left_open.keys() - set(seen))):
+            raise refusal(
+                f"Tick each thing that the review leaves open, to show that you saw it. Not ticked: {unseen}."
+            )
+        kept = super().keeps()
+        items = [{"text": text, "acknowledged": name in seen} for name, text in self.left_open.items()]
+        kept["details"] |= {"left_open": items, "approver": self.user.name}
+        return kept
+
+
+class Approve(Approving):
     slug, title, event = "approve", "Approve", "approved"
     may_be_late = True
 
     @classmethod
     def blocked(cls, file: CaseFile) -> str:
         return not_pending(file)
-
-    def asks(self) -> dict[str, forms.Field]:
-        return {"conditions": conditions_field()}
 
     def caution(self) -> str:
         reasons = [self.open_findings()]

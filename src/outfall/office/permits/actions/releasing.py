@@ -8,11 +8,13 @@ from django import forms
 from outfall.casework.guarantee import PARTS, Movement, Part, why_not_drawn, why_not_released
 from outfall.documents import pdf
 from outfall.office.enforcement import bills
+from outfall.office.guarantees.holding import handed_over
 from outfall.office.guarantees.ledger import Line, ledger_of, post
 from outfall.office.permits import letters
 from outfall.office.permits.actions.base import DIRECTOR, one_of
 from outfall.office.permits.actions.guaranteeing import release_rule
 from outfall.office.permits.actions.writing import Letter
+from outfall.office.permits.as_built import as_built_warning
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.letters import Section
 from outfall.office.permits.models import Entry, Guarantee
@@ -112,12 +114,7 @@ class ReleaseGuarantee(_Moving):
         rule = release_rule(file)
         if part == "construction" and rule.by_stage and not in_full and file.standing.has_had("work_started"):
             return ""
-        practices = file.case.practices.all()
-        handed_over = file.case.agreements.exclude(recorded_on=None).exists() or (
-            bool(practices)
-            and all(not p.private or (p.agreement and p.agreement.recorded_on) for p in practices)
-        )
-        return why_not_released(part, file.standing, rule, handed_over)
+        return why_not_released(part, file.standing, rule, part == "maintenance" and handed_over(file.case))
 
     @classmethod
     def parts(cls, file: CaseFile) -> list[Part]:
@@ -133,6 +130,18 @@ class ReleaseGuarantee(_Moving):
         if any(case.standing.stayed for case in cases) and bills.unpaid_with_practices(file.case, file.today):
             return "A bill is unpaid, and an appeal stays its collection."
         return "" if cls.parts(file) else cls.hindrance(file, held[0])
+
+    def caution(self) -> str:
+        if not (warning := as_built_warning(self.file)):
+            return ""
+        rule = self.file.rules.find(self.file.enforcing.release)
+        owed = rule and rule.value.on != "closing" and "construction" in self.parts(self.file)
+        law = (
+            f" Release for construction is owed on as-builts, whatever they show ({rule.citation})."
+            if rule and owed
+            else ""
+        )
+        return f"{warning}{law} What is released can no longer be drawn on to put that right."
 
     def asks(self) -> dict[str, forms.Field]:
         fields, parts = super().asks(), self.parts(self.file)
@@ -159,6 +168,7 @@ class ReleaseGuarantee(_Moving):
             if not given["successor"]:
                 raise refusal("Name the party that has taken over maintenance.")
             given["reason"] = f"Maintenance has passed to {given['successor']}. {given['reason']}"
+        given["reason"] = f"{given['reason']}\n{as_built_warning(self.file)}".strip()
         left = ledger_of(self.case).freed(part, share)
         if not left:
             raise refusal(f"At {share}% built, nothing more is due to be released.")

@@ -3,6 +3,7 @@
 from django import forms
 
 from outfall.casework.permit import NOTICES
+from outfall.office.people.models import User
 from outfall.office.permits.actions.base import DIRECTOR, REVIEWERS, Action
 from outfall.office.permits.actions.determining import Determining
 from outfall.office.permits.actions.reviewing import not_pending
@@ -70,6 +71,15 @@ class ApproveMethod(Action):
     slug, title, roles = "approve-method", "Approve another method or technical standard", REVIEWERS
     event, section = "method_approved", "findings"
     intro = "It is named in the decision's letter, and changes no finding by itself."
+
+    @classmethod
+    def why_not(cls, file: CaseFile, user: User) -> str:
+        rule = None if user.holds(*DIRECTOR) else file.rules.find(file.keys.director_approves_methods)
+        return (
+            f"Only the director may approve one ({rule.citation})."
+            if rule and rule.value
+            else super().why_not(file, user)
+        )
 
     @classmethod
     def blocked(cls, file: CaseFile) -> str:

@@ -5,8 +5,8 @@ from datetime import date
 from django import forms
 
 from outfall.casework.standing import Duty
-from outfall.office.permits import letters
-from outfall.office.permits.actions.base import APPLICANT, FIELD, ON_SITE, Action, Note
+from outfall.office.permits import letters, other_permits
+from outfall.office.permits.actions.base import APPLICANT, DIRECTOR, FIELD, ON_SITE, Action, Note
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Entry
 from outfall.office.web.forms import Amount, day_field, long_text, radios, refusal
@@ -60,6 +60,9 @@ class GiveStartNotice(Action):
             return "No notice is called for now."
         return super().blocked(file)
 
+    def caution(self) -> str:
+        return other_permits.before_work(self.file)
+
     def asks(self) -> dict[str, forms.Field]:
         return {
             "planned": day_field(
@@ -90,6 +93,27 @@ class _OnSite(Note):
 class StartWork(_OnSite):
     slug, title, event = "work-started", "Record that work has started", "work_started"
 
+    def caution(self) -> str:
+        before = other_permits.before_work(self.file)
+        return before and f"{before} If work has started, record that all the same: the office is told."
+
+
+class SettleOtherPermit(Note):
+    slug, title, roles = "settle-other-permit", "Settle the work without another permit", DIRECTOR
+    event, note_label, note_required = (
+        other_permits.SETTLED,
+        "How it was dealt with, or why none is needed",
+        True,
+    )
+    intro = "The warning ends by itself once that permit is in force. Use this only if it will not be."
+
+    @classmethod
+    def blocked(cls, file: CaseFile) -> str:
+        return "No permit is lacking." * (not file.case.lacks)
+
+    def caution(self) -> str:
+        return other_permits.since_work(self.case)
+
 
 class PauseWork(_OnSite):
     slug, title, event = "work-paused", "Record a pause in work", "work_paused"
@@ -114,6 +138,9 @@ class ResumeWork(_OnSite):
     @classmethod
     def blocked(cls, file: CaseFile) -> str:
         return super().blocked(file) or "The site is stabilized." * file.standing.has_had("stabilized")
+
+    def caution(self) -> str:
+        return other_permits.since_work(self.case)
 
 
 class Inspect(_OnSite):
@@ -245,6 +272,9 @@ class Stabilize(Action):
         recorded = file.standing.has_had("stabilized") and file.standing.status != "revoked"
         return super().blocked(file) or "It is recorded." * recorded
 
+    def warnings(self) -> list[str]:
+        return [*filter(None, [other_permits.since_work(self.case)]), *super().warnings()]
+
     def caution(self) -> str:
         return "The pack sets no figure for cover, so any is accepted." * (
             not self.file.rules.find(self.file.keys.final_cover)
@@ -269,6 +299,7 @@ class Stabilize(Action):
 ACTIONS = (
     GiveStartNotice,
     StartWork,
+    SettleOtherPermit,
     Inspect,
     RecordRain,
     GiveCompletionNotice,

@@ -11,8 +11,9 @@ from outfall.documents.review_report import review_report
 from outfall.office.inspections.models import Photo
 from outfall.office.municipality.steps import needs_pack
 from outfall.office.people.models import User
-from outfall.office.permits import checklist, fees
+from outfall.office.permits import checklist, fees, other_permits
 from outfall.office.permits.actions import ACTIONS, may
+from outfall.office.permits.as_built import as_built
 from outfall.office.permits.assessment import assess, project_decisions
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.comparison import compare
@@ -57,6 +58,8 @@ def case(request: Request, case_id: int) -> HttpResponse:
         **page_of(file, user, found),
         "plan": plan,
         "found": found,
+        "built": as_built(file),
+        "unpermitted": other_permits.since_work(file.case),
         "figures": figures_of(found, file),
         "items": items,
         "items_in": sum(item.satisfied for item in items),
@@ -94,6 +97,7 @@ def act(request: Request, case_id: int, slug: str) -> HttpResponse:
             status=409,
         )
     form = action(file, request.user, **posted(request))
+    form.on_a_page = True
 
     def save() -> str:
         form.run()

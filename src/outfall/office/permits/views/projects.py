@@ -18,7 +18,7 @@ from outfall.office.municipality.models import municipality
 from outfall.office.municipality.pack import office_ordinance, office_rules
 from outfall.office.municipality.steps import needs_pack
 from outfall.office.people.models import User
-from outfall.office.permits import complaints, facts
+from outfall.office.permits import complaints, facts, other_permits
 from outfall.office.permits.actions.base import APPLICANT, COUNTER
 from outfall.office.permits.assessment import project_decisions
 from outfall.office.permits.case_file import files_of
@@ -66,6 +66,7 @@ def questions(request: Request, project_id: int | None = None) -> HttpResponse:
 
     def save() -> str:
         record(user, "Answered a project's questions", form.filled_in())
+        other_permits.follow_answers(project, user)
         if not project_id and not on_paper:
             record(user, "Joined a project", Member(project=project, user=user))
         return reverse("project", args=[project.pk])
