@@ -63,6 +63,11 @@ def test_failing_as_builts_are_on_the_case_and_in_the_release(empty):
         True,
         1,
     )
+    assert (
+        "Narrow the outlets of 'pond'"
+        in ACTIONS["fail-inspection"](story.file, person("inspector")).drafted()
+    )
+    assert "A draw is offered once written notice" in seen(url_of(story), "director")
     story.do(8, "director", "release", part="construction", reason="They are in.")
     assert failing in pdf_text(story.case.documents.last())
     story.do(7, "inspector", "fail-inspection", reasons="The orifice.")
@@ -175,3 +180,17 @@ def test_a_refusal_is_said_once(empty):
     with pytest.raises(InputError) as refused:
         story.do(0, "director", "correct", entry=entry, reason="A slip.", right_day="2026-01-05")
     assert str(refused.value).count("'Deficiency found' cannot be recorded") == 1
+
+
+def test_a_petition_is_not_passed_over_unseen_by_a_disapproval_or_its_reversal(village):
+    def warned(slug):
+        return " ".join(ACTIONS[slug](file_of("Shed pad"), person("director")).warnings())
+
+    do("Shed pad", "clerk", "petition", relief="The fence.", grounds="Rock.")
+    assert "petition for a waiver awaits" in warned("disapprove")
+    do("Shed pad", "director", "disapprove", reasons="No fence.")
+    do("Shed pad", "applicant", "appeal", decision="disapproved 2026-10-14", name="Invented", grounds="Rock.")
+    do("Shed pad", "clerk", "set-hearing", appeal=1, hearing_on="2026-10-14", where="The hall")
+    assert "Reversing a disapproval approves" in warned("decide-appeal")
+    do("Shed pad", "clerk", "decide-appeal", appeal=1, outcome="reversed", reasons="Rock.")
+    assert "petition for a waiver awaits" in warned("issue")

@@ -29,6 +29,14 @@ class AsBuilt:
         return _named(self._failing)
 
     @property
+    def changes_needed(self) -> list[str]:
+        """For drafting a letter."""
+        lines = (
+            f"As built, {f.title}, {f.subject}: {f.message} {f.mend} ({f.citation})" for f in self._failing
+        )
+        return [] if self.superseded else list(lines)
+
+    @property
     def warning(self) -> str:
         """Nothing, if it complies."""
         unsettled = _named([f for f in self.found.unresolved if f not in self._failing])

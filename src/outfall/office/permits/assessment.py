@@ -107,12 +107,13 @@ def site_data(file: StoredFile) -> dict[str, Any]:
 
 def as_applied_for(site: Site, project: Project, ordinance: Ordinance, day: date) -> tuple[Site, list[str]]:
     facts, warnings = facts_on(project, ordinance, day), []
+    by_covers = " Runoff comes from the site's covers alone." * bool(site.post)
     for name, words in _AT_LEAST.items():
         own, applied_for = getattr(site.project, name) or 0, facts.get(name) or 0
         if own and abs(own - applied_for) > 0.01 * own:
             warnings.append(
                 f"{words} is {own:,.0f} sq ft in the site file and {applied_for:,.0f} in the application. "
-                "The larger decides which rules apply. Runoff comes from the site's covers alone."
+                f"The larger decides which rules apply.{by_covers}"
             )
         facts[name] = max(own, applied_for)
     for name, words in (("kind", "kind of project"), ("land_use", "land use")):

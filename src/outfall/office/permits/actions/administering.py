@@ -165,6 +165,10 @@ class FailInspection(Reasoned):
     )
     heading = "Changes required"
 
+    def drafted(self) -> str:
+        built = as_built(self.file)
+        return "\n".join(built.changes_needed if built else ())
+
     @classmethod
     def blocked(cls, file: CaseFile) -> str:
         awaited = any(duty.id == "final_inspection" for duty in file.standing.pending)

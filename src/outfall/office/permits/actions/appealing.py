@@ -169,6 +169,12 @@ class DecideAppeal(_AppealLetter):
     def date_label(self) -> str:
         return "Day that the decision was filed"
 
+    def caution(self) -> str:
+        return (
+            "Reversing a disapproval approves the application as it stands. "
+            "If the board only sent it back to be decided again, record that as modified."
+        ) * any(appeal.decision == "disapproved" for appeal in self.pending(self.file))
+
     def asks(self) -> dict[str, forms.Field]:
         return {
             **super().asks(),

@@ -96,8 +96,8 @@ class Submit(Action):
         if not found.review or not found.unresolved:
             return ""
         return (
-            f"Outfall's review leaves {len(found.unresolved)} findings open. "
-            "You may submit, but they must be settled before approval."
+            f"Outfall's review leaves {len(found.unresolved)} of its findings open. "
+            "You may submit, but each must be settled before approval."
         )
 
     def asks(self) -> dict[str, forms.Field]:

@@ -28,6 +28,11 @@ def conditions_field(label: str = "Special conditions") -> forms.CharField:
     )
 
 
+def _petition_waits(file: CaseFile) -> str:
+    waits = any(waiver.decided_on is None for waiver in file.standing.waivers)
+    return "A petition for a waiver awaits its decision." * waits
+
+
 class OnThePlan(Letter):
     """A decision on a plan version. The review that it rests on is kept with the letter."""
 
@@ -116,9 +121,7 @@ class Approve(Approving):
             )
         if owing := [charge.name for charge in fees.unpaid(self.file) if not charge.kept_apart]:
             reasons.append(f"This is not paid: {'; '.join(owing)}.")
-        if any(waiver.decided_on is None for waiver in self.file.standing.waivers):
-            reasons.append("A petition for a waiver awaits its decision.")
-        return " ".join(filter(None, reasons))
+        return " ".join(filter(None, [*reasons, _petition_waits(self.file)]))
 
     def sections(self) -> Sequence[Section]:
         if reasons := self.caution():
@@ -133,6 +136,10 @@ class Disapprove(OnThePlan):
     @classmethod
     def blocked(cls, file: CaseFile) -> str:
         return not_pending(file)
+
+    def caution(self) -> str:
+        waits = _petition_waits(self.file)
+        return waits and f"{waits} Decide it first if it bears on your reasons."
 
     def asks(self) -> dict[str, forms.Field]:
         drafted = [
@@ -214,7 +221,17 @@ class Issue(Action):
 
     def caution(self) -> str:
         owing = "; ".join(charge.name for charge in fees.unpaid(self.file))
-        return " ".join(filter(None, [owing and f"This is not paid: {owing}.", self._awaited_guarantee()]))
+        # Silence, or a board, can approve a plan that the director could not.
+        failing = "; ".join(
+            f"{f.title}, {f.subject}" for f in self.assessment.findings if f.status == "not_met"
+        )
+        found = [
+            owing and f"This is not paid: {owing}.",
+            self._awaited_guarantee(),
+            _petition_waits(self.file),
+            failing and f"These findings are not met: {failing}. A special condition can deal with them.",
+        ]
+        return " ".join(filter(None, found))
 
     def _awaited_guarantee(self) -> str:
         held = self.case.guarantee

@@ -18,6 +18,7 @@ from outfall.office.enforcement.violations import (
 from outfall.office.permits import letters
 from outfall.office.permits.actions.base import DIRECTOR, FIELD, Action, Note, one_of, refused
 from outfall.office.permits.actions.writing import SERVED, Reasoned
+from outfall.office.permits.as_built import as_built
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.letters import Part, Section
 from outfall.office.web.forms import Amount, day_field, long_text, refusal
@@ -97,7 +98,9 @@ class WarnVerbally(Enforcing, Note):
 
 class _Step(Enforcing, Reasoned):
     def drafted(self) -> str:
-        return "\n".join(what_is_wrong(self.file, self.event in ("warning", "violation_notice", "stop_work")))
+        wrong = what_is_wrong(self.file, self.event in ("warning", "violation_notice", "stop_work"))
+        built = as_built(self.file)
+        return "\n".join([*wrong, *(built.changes_needed if built else ())])
 
 
 class Warn(_Step):

@@ -11,6 +11,7 @@ from outfall.office.people.models import User
 from outfall.office.permits import checklist
 from outfall.office.permits.actions import ACTIONS, offered
 from outfall.office.permits.actions.base import Action
+from outfall.office.permits.as_built import as_built
 from outfall.office.permits.assessment import Assessment
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Case, Document
@@ -62,7 +63,12 @@ def _main_action(
             wanted = ["checklist" if slug in ("complete", "approve") else slug for slug in wanted]
         if found.outcome != "complies":
             instead = "request-information" if found.review else "findings"
+            only_to_decide = found.unresolved and all(f.status == "needs_decision" for f in found.unresolved)
+            if only_to_decide and ACTIONS["decide-finding"] in actions:
+                instead = "decide-finding"
             wanted = [instead if slug == "approve" else slug for slug in wanted]
+    if "pass-inspection" in wanted and (built := as_built(file)) and built.changes_needed:
+        wanted = ["fail-inspection" if slug == "pass-inspection" else slug for slug in wanted]
     wanted += ["issue"] if user.is_staff else ["resubmit"] * (file.standing.status == "disapproved") + ["pay"]
     return next((ACTIONS[slug] for slug in wanted if ACTIONS[slug] in actions), None)
 
@@ -99,6 +105,7 @@ def page_of(file: CaseFile, user: User, found: Assessment) -> dict[str, Any]:
         "agreements": list(case.agreements.all()[::-1]),
         "practices": list(case.practices.all()),
         "estimate": case.estimates.last(),
+        "may_not_draw": user.holds("director") and ACTIONS["draw"] not in actions,
         "held": held,
         "movements": list(case.movements.all()) if held else [],
         "held_cents": ledger_of(case).held() if held else 0,
