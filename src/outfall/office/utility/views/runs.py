@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.db.models import Count, Sum
 from django.db.models.functions import Abs
 from django.http import HttpResponse
@@ -27,6 +28,7 @@ from outfall.office.utility.views.common import (
 )
 from outfall.office.web.access import Request, allow
 from outfall.office.web.forms import day_field
+from outfall.office.web.reading import until_changed
 
 CAUSES = {
     "eru": "ERUs",
@@ -154,14 +156,20 @@ def _plainest_last(entry: Entry) -> int:
     return 0 if isinstance(entry, Held) else 1 if entry.note else 2
 
 
+@until_changed
+def _pages_of_bills(run: int, show: str, words: str, name: str) -> "Paginator[Any]":
+    """Kept for its count, which in a city takes longer than the rest of the page."""
+    found = Bill.objects.filter(run=run, **({show: True} if show in ("held", "noted") else {}))
+    found = found.filter(number__icontains=words) if words else found
+    found = found.filter(customer_class=name) if name else found
+    return Paginator(found.order_by("number", "pk").values_list("pk", flat=True), 50)
+
+
 @allow(*BILLERS)
 def bills(request: Request, run_id: int) -> HttpResponse:
     run = get_object_or_404(Run, pk=run_id, state__in=SHOWN)
     show, words, name = (request.GET.get(name, "").strip() for name in ("show", "q", "class"))
-    found = Bill.objects.filter(run=run, **({show: True} if show in ("held", "noted") else {}))
-    found = found.filter(number__icontains=words) if words else found
-    found = found.filter(customer_class=name) if name else found
-    page = paged(request, found.order_by("number", "pk").values_list("pk", flat=True))
+    page = _pages_of_bills(run.pk, show, words, name).get_page(request.GET.get("page"))
     chosen = Bill.objects.filter(pk__in=list(page)).defer("rows").order_by("number", "pk")
     rows = [(bill, sorted(runs.entries_of(bill), key=_plainest_last)) for bill in chosen]
     title = {"held": "Held rows", "noted": "Lines with a note"}.get(show, "Bills")
