@@ -7,7 +7,10 @@ from axe_playwright_python.sync_playwright import Axe
 
 CHECK = """async () => {
   const rules = {runOnly: ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], resultTypes: ["violations"]};
-  const found = (await axe.run(rules)).violations.map((fault) => [fault.id, fault.nodes[0].html.slice(0, 200)]);
+  const seen = window.checked ? [["body > header"], ["body > footer"]] : [];  // as on the page that this one replaced
+  window.checked = true;
+  const {violations} = await axe.run({exclude: seen}, rules);
+  const found = violations.map((fault) => [fault.id, fault.nodes[0].html.slice(0, 200)]);
   if (document.documentElement.scrollWidth > innerWidth) found.push(["wider than a phone"]);
   if (document.querySelectorAll("h1").length != 1) found.push(["needs one h1"]);
   return found;

@@ -2,15 +2,23 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from playwright.sync_api import Page, expect
 
+from outfall.office.records.models import AuditEntry
+from outfall.office.web import clock
 from tests.office.people import pdf_text
+
+
+def _moment():
+    return AuditEntry.objects.order_by("pk").values_list("digest").last(), clock.now()
 
 
 @dataclass
 class Window:
     page: Page
+    sent: tuple = ()
 
     def go(self, url):
         self.page.goto(url)
@@ -30,7 +38,7 @@ class Window:
                 field.check()
             elif isinstance(answer, Path):
                 field.set_input_files(answer)
-            elif field.evaluate("field => field.tagName") == "SELECT":
+            elif field.and_(self.page.locator("select")).count():
                 field.select_option(label=answer)
             else:
                 field.fill(answer)
@@ -40,13 +48,18 @@ class Window:
         self.fill(answers or {})
         with self.page.expect_navigation():
             self.page.locator("main form[novalidate] > button").click()
+        self.sent = (urlsplit(self.page.url).path, _moment())
         assert bool(self.page.locator(".summary").count()) == refused, self.page.locator("main").inner_text()[
             :600
         ]
         return self
 
     def do(self, case_url, action, answers=None, refused=False):
-        return self.go(case_url).click(action).send(answers, refused)
+        """A form leads back to its case, which is loaded again only if something has happened since."""
+        here = urlsplit(self.page.url).path
+        if not (here == urlsplit(case_url).path and self.sent == (here, _moment())):
+            self.go(case_url)
+        return self.click(action).send(answers, refused)
 
     def approve(self, case_url, answers):
         """Acknowledges all that the review left open."""

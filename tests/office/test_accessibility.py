@@ -88,7 +88,8 @@ def test_every_action(village, window):
         ("cancel-costs", {"reason": "Too high."}),
     ):
         do(name, "director", slug, bill=getattr(file_of(name).case.costs.last(), "pk", ""), **given)
-    director, staff, left, found = person("director"), window("director"), set(ACTIONS), []
+    director, staff, left = person("director"), window("director"), set(ACTIONS) - {"ask"}
+    found = opened(window("applicant"), f"/cases/{file_of('Playground').case.pk}/do/ask/", "act-ask")
     for file in files_of(list(Case.objects.order_by("pk"))):
         for action in (a for a in offered(file, director) if a.slug in left):
             left.remove(action.slug)

@@ -5,9 +5,8 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
+from benchmarks.office_servers import queries_of
 from outfall.office.enforcement.models import Cost, Report
 from outfall.office.guarantees.models import Movement
 from outfall.office.inspections.models import Inspection
@@ -228,15 +227,10 @@ def test_the_villages_figures_equal_a_count_of_its_inspection_reports_and_served
 
 @pytest.mark.parametrize("url", ["/reports/2025/", "/reports/2025/records/sites/", "/reports/2025/board/"])
 def test_queries_do_not_grow_with_the_records(town, url):
-    def queries():
-        with CaptureQueriesContext(connection) as seen:
-            assert director.get(url).status_code == 200
-        return len(seen)
-
     director = client_of("director")
     case_with("First", "erosion", "2025-05-01 work_started")
-    few = min(queries(), queries())
+    few = queries_of(director, url)
     for number in range(8):
         case_with(f"Site {number}", "erosion", "2025-05-01 work_started", "2025-05-02 village_inspected")
         practice_with(f"Pond {number}", built_on=day("2025-01-01"), figures={"tss_removed_lb": 1})
-    assert queries() <= few
+    assert queries_of(director, url) <= few

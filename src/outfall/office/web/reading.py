@@ -41,7 +41,8 @@ _page: ContextVar[_Page | None] = ContextVar("page", default=None)
 
 @contextmanager
 def page(only_reads: bool) -> Iterator[None]:
-    token = _page.set(_Page() if only_reads else None)
+    """Within a transaction nothing is shared, since what it reads may never be committed."""
+    token = _page.set(_Page() if only_reads and not connection.in_atomic_block else None)
     try:
         yield
     finally:

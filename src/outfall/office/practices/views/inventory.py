@@ -39,6 +39,15 @@ KEEPERS = (*COUNTER, "inspector")
 ROWS = 25
 
 
+def _condition_of(upkeep: Case) -> str:
+    """One that was added while this page was being made has no summary yet."""
+    return (
+        upkeep.summary.condition
+        if hasattr(upkeep, "summary")
+        else condition_in(CaseFile.of(upkeep).standing).state
+    )
+
+
 def _listed(request: HttpRequest, places: tuple[str, ...]) -> dict[str, Any]:
     summaries.refresh()
     words, state = request.GET.get("q", "").strip(), request.GET.get("state", "")
@@ -53,7 +62,7 @@ def _listed(request: HttpRequest, places: tuple[str, ...]) -> dict[str, Any]:
     shown = Practice.objects.filter(pk__in=list(page)).select_related("upkeep__project", "upkeep__summary")
     rows = []
     for practice in shown.order_by("name", "pk"):
-        now: Any = "retired" if practice.retired_on else practice.upkeep.summary.condition
+        now: Any = "retired" if practice.retired_on else _condition_of(practice.upkeep)
         rows.append(Place(practice.upkeep, tone(now), (practice, STATES[now])))
     return {"page": page, "places": rows, "q": words, "state": state}
 
