@@ -14,9 +14,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyogrio
-import pyogrio.errors
-import pyogrio.raw
 import shapely
 from pyproj import CRS
 from pyproj.exceptions import CRSError
@@ -33,8 +30,15 @@ JSON_LIMIT_MB = 1_000
 MOST_FEATURES = 20_000_000
 _STARTS = {".gpkg": b"SQLite format 3\x00", ".shp": b"\x00\x00\x27\x0a"}
 _DRIVERS = ("GPKG", "ESRI Shapefile", "OpenFileGDB")
-_FAILURES = (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, UnicodeError, ValueError)
 _SHAPES = ("shapes", "polygons or lines", "polygons")  # by `least`, the fewest dimensions that are read
+
+
+def _gdal() -> Any:
+    """It takes half a second to load, which an office that reads no map today should not wait for."""
+    import pyogrio.errors
+    import pyogrio.raw
+
+    return pyogrio
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,7 @@ def _layers_of(path: Path, where: str, least: int, scratch: Path) -> list[_Sourc
         return [_Source(data, path.stem, is_json=True)]
     return [
         _Source(data, str(name), isinstance(data, str))
-        for name, kind in pyogrio.list_layers(data)
+        for name, kind in _gdal().list_layers(data)
         if kind and (0 if "Point" in kind else 1 if "Line" in kind else 2) >= least
     ]
 
@@ -112,7 +116,7 @@ def _sources(path: Path, least: int) -> Iterator[list[_Source]]:
                 raise InputError(
                     Fault(str(path), "This is not a kind of map layer that is read.", SAVE_AGAIN)
                 )
-    except (OSError, *_FAILURES) as error:
+    except (OSError, ValueError, _gdal().errors.DataSourceError, _gdal().errors.DataLayerError) as error:
         cause = re.sub(r"'?\w+JSON:.*?\.layer'?", "it", str(error)).split(";")[0].rstrip(". ")[:200]
         raise InputError(Fault(str(path), f"The map cannot be read ({cause}).", SAVE_AGAIN)) from None
 
@@ -200,13 +204,13 @@ def _read(
         options = {"layer": source.name}
     columns = None
     if not source.is_json:  # JSON is parsed whole each time that it is opened
-        info = pyogrio.read_info(source.data, **options)
+        info = _gdal().read_info(source.data, **options)
         if info["driver"] not in _DRIVERS:
             raise InputError(Fault(where, "It is not the kind of map that its name says.", SAVE_AGAIN))
         if info["features"] > MOST_FEATURES:
             raise InputError(Fault(where, f"It has over {MOST_FEATURES:,} features, the limit.", "Split it."))
         columns = wanted(list(info["fields"]))
-    meta, _, wkb, values = pyogrio.raw.read(
+    meta, _, wkb, values = _gdal().raw.read(
         source.data, columns=columns, force_2d=True, datetime_as_string=True, **options
     )
     headings = tuple(map(str, meta["fields"] if source.is_json else info["fields"]))
