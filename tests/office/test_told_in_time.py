@@ -24,7 +24,7 @@ def test_a_project_is_not_approved_on_a_smaller_ones_model(empty):
     story = site("Mill", "stormwater", 12).submit(9, GOOD).complete(8)
     open_ones = [f.id for f in assess(story.file, story.file.plan).unresolved]
     assert open_ones == ["site_data/site/disturbed-area", "site_data/site/impervious-area"]
-    with pytest.raises(InputError, match="All the disturbed area is modelled"):
+    with pytest.raises(InputError, match="Disturbed area not modelled"):
         story.approve(0)
     for name in open_ones:
         story.do(0, "director", "decide-finding", finding=name, ground="met", reason="The rest is phase two.")

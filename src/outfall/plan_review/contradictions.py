@@ -96,7 +96,7 @@ def findings(
                 f"[[{name}.unresolved]]",
             )
     for check, what, stated, modelled in _unmodelled(plan):
-        sheet = plan.sheet("site_data", "site", check, f"All the {check.replace('-', ' ')} is modelled")
+        sheet = plan.sheet("site_data", "site", check, f"{check.replace('-', ' ').capitalize()} not modelled")
         sheet.cite(requirements[-1].citation or requirements[0].citation)
         yield sheet.finding(
             "needs_decision",

@@ -116,7 +116,7 @@ def findings(plan: Plan, citation: str) -> Iterator[Finding]:
         return
     for link in _links(plan.site.post):
         if uphill := _uphill(plan, link):
-            sheet = plan.sheet("site_data", link.upper.id, f"fall-to-{link.lower.id}", "Water runs downhill")
+            sheet = plan.sheet("site_data", link.upper.id, f"fall-to-{link.lower.id}", "Uphill flow")
             sheet.cite(citation)
             message = f"{uphill[1]} The results assume that it flows there freely."
             yield sheet.finding("needs_decision", message, value=uphill[0], unit="ft", mend=_MEND)
