@@ -10,10 +10,11 @@ from outfall.office.demo.story import Story
 from outfall.office.permits import other_permits
 from outfall.office.permits.actions import ACTIONS
 from outfall.office.permits.assessment import assess
+from outfall.office.permits.checklist import required_items
 from outfall.office.permits.models import Case
 from outfall.office.records.audit import record
 from tests.office.billing import seen
-from tests.office.people import client_of, do, file_of, pdf_text, person, send
+from tests.office.people import bearer, client_of, do, file_of, pdf_text, person, send
 from tests.office.sites import DENMARK, PRAIRIE, mail, open_office, site, url_of
 
 GOOD, WIDE = pond_site(3.2, 0.03, 3), pond_site(3.2, 0.03, 18)
@@ -46,6 +47,21 @@ def test_the_approver_acknowledges_each_thing_that_is_left_open(empty):
     assert "private doubt" not in seen(url_of(story), "applicant") + pdf_text(story.case.documents.last())
 
 
+def test_a_sign_off_lapses_with_the_drawings_that_it_was_made_on(empty):
+    open_office(DENMARK)
+    story = site("Mill", "stormwater", 3.2).submit(9, GOOD).complete(8)
+
+    def left_open():
+        return list(ACTIONS["approve"](story.file, person("director")).left_open)
+
+    every = left_open()
+    story.do(7, "reviewer", "checklist", everything=True, sign_offs=every)
+    assert (len(every) > 1, left_open()) == (True, [])
+    story.do(6, "applicant", "resubmit", uploads("Second", GOOD), note="New sheets.")
+    assert left_open() == every
+    assert all(item.satisfied for item in required_items(story.file))
+
+
 def test_a_program_approves_as_before_and_the_record_says_what_was_open(village):
     assert "Not acknowledged" in seen(f"/cases/{file_of('Bank branch').case.pk}/", "director")
 
@@ -58,6 +74,8 @@ def test_failing_as_builts_are_on_the_case_and_in_the_release(empty):
     story.do(85, "director", "issue").do(
         9, "applicant", "as-builts", uploads("Built", WIDE), engineer="Invented"
     )
+    told = bearer("director").get(f"/api/v1/cases/{story.case.pk}").json()
+    assert (told["outcome"], told["as_built_outcome"]) == ("complies", "does_not_comply")
     failing = "As built, these are not met: 1-year peak, ditch"
     assert (failing in seen(f"{url_of(story)}do/release/", "director"), len(mail("director", failing))) == (
         True,

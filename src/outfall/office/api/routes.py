@@ -18,12 +18,13 @@ from outfall.office.api import shapes
 from outfall.office.parcels.models import Parcel
 from outfall.office.people.models import STAFF, ApiToken, User
 from outfall.office.permits import actions
+from outfall.office.permits.as_built import as_built
 from outfall.office.permits.assessment import assess
 from outfall.office.permits.case_file import CaseFile, files_of
 from outfall.office.permits.models import Case, cases_for
+from outfall.office.permits.search import matching
 from outfall.office.permits.views.case_page import visible_documents
 from outfall.office.permits.views.cases import visible_file
-from outfall.office.permits.views.overview import matching
 from outfall.office.records import files, scanning
 from outfall.office.records.audit import token_digest
 from outfall.office.web import clock
@@ -141,6 +142,8 @@ def get_case(request: Request, case_id: int) -> dict[str, Any]:
         **_summary(file),
         "entries": [{**vars(e), "event": e.kind, "struck_out": e.number in struck} for e in file.entries],
         "outcome": found.outcome,
+        "as_built_outcome": built.found.outcome if (built := as_built(file)) else None,
+        "lacks": case.lacks,
         "findings": plain(found.findings),
         "comments": list(comments.values("number", "text", "sent_on", "answers", "resolved")),
         "charges": [

@@ -68,6 +68,8 @@ class File(Schema):
 class CaseDetail(CaseSummary):
     entries: list[Entry]
     outcome: str
+    as_built_outcome: str | None
+    lacks: str
     findings: list[dict[str, Any]]
     comments: list[dict[str, Any]]
     charges: list[dict[str, Any]]

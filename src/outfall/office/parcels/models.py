@@ -17,6 +17,11 @@ class Parcel(Versioned):
     legal_description = models.TextField(blank=True, default="")
     retired_on = models.DateField(null=True)  # when it left the assessor's roll
 
+    class Meta:
+        indexes = (
+            models.Index(fields=("id",), condition=models.Q(retired_on__isnull=False), name="parcel_retired"),
+        )
+
     def __str__(self) -> str:
         return self.parcel_id
 

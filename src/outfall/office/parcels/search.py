@@ -10,6 +10,8 @@ from outfall.office.parcels import addresses
 from outfall.office.parcels.models import Parcel
 from outfall.office.records.changes import last_change_to
 
+CHANGED_BY = ("parcels.parcel:", "utility.import:")
+
 
 class _Column:
     def __init__(self, texts: Iterable[str]) -> None:
@@ -57,7 +59,7 @@ def _kept(while_unchanged: str) -> _Directory:
 
 
 def _directory() -> _Directory:
-    return _kept(last_change_to("parcels.parcel:", "utility.import:"))
+    return _kept(last_change_to(*CHANGED_BY))
 
 
 def named(words: str) -> list[int]:

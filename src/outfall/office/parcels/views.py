@@ -32,15 +32,14 @@ from outfall.office.utility.views.credits import status
 from outfall.office.utility.views.records import RECORDS
 from outfall.office.web.access import Request, allow
 from outfall.office.web.forms import Amount, day_field, form_page, long_text, posted, refusal
+from outfall.office.web.paging import long_list
 
 
 @allow(*STAFF)
 def parcels(request: Request) -> HttpResponse:
     words = request.GET.get("q", "").strip()
-    page = paged(
-        request,
-        search.named(words) if words else Parcel.objects.order_by("parcel_id").values_list("pk", flat=True),
-    )
+    every = Parcel.objects.order_by("parcel_id").values_list("pk", flat=True)
+    page = paged(request, search.named(words)) if words else long_list(request, every, 50, *search.CHANGED_BY)
     shown = Parcel.objects.defer("outline").in_bulk(list(page))
     return render(
         request,

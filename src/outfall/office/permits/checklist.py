@@ -55,3 +55,8 @@ def sign_off_items(file: CaseFile, texts: Sequence[str]) -> list[Item]:
     """Named by their words, so that a tick does not pass to another line when the plan changes."""
     named = {f"sign_off.{hashlib.sha256(text.encode()).hexdigest()[:10]}": text for text in texts}
     return [Item(name, text, name in file.case.ticked) for name, text in named.items()]
+
+
+def without_sign_offs(ticked: list[str]) -> list[str]:
+    """A sign-off speaks of the drawings that were checked, and not of those that replace them."""
+    return [name for name in ticked if not name.startswith("sign_off.")]

@@ -1,5 +1,5 @@
 from django.db import models
-from django.db.models.functions import Cast
+from django.db.models.functions import Cast, Upper
 
 from outfall.casework.events import EVENTS, KINDS, Event, Permit
 from outfall.office.parcels.models import Parcel
@@ -19,6 +19,9 @@ class Project(Versioned):
     email = models.EmailField(blank=True)
     phone = models.CharField(max_length=40, blank=True)
     facts = models.JSONField(default=dict)  # as in a site file's [project]
+
+    class Meta:
+        indexes = (models.Index(Upper("parcel_number"), name="project_parcel"),)
 
     @property
     def parcel(self) -> Parcel | None:

@@ -1,7 +1,6 @@
 """Inspections that have been made, and the checklists for those to come."""
 
 from django import forms
-from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -17,6 +16,7 @@ from outfall.office.permits.models import Case, cases_for
 from outfall.office.records.audit import record
 from outfall.office.web.access import SIGNED_IN, Request, allow
 from outfall.office.web.forms import day_field, form_page, lines_of, long_text, posted, refusal
+from outfall.office.web.paging import long_list
 
 
 @allow(*STAFF)
@@ -28,9 +28,8 @@ def made(request: Request) -> HttpResponse:
             Q(number__icontains=word) | Q(project__name__icontains=word) | Q(project__address__icontains=word)
         )
         reports = reports.filter(case__in=Case.objects.filter(named))
-    page = Paginator(reports.order_by("-on", "-pk").values_list("pk", flat=True), 25).get_page(
-        request.GET.get("page")
-    )
+    keys = reports.order_by("-on", "-pk").values_list("pk", flat=True)
+    page = long_list(request, keys, 25, "inspections.inspection:", "permits.project:")
     rows = Inspection.objects.filter(pk__in=list(page)).select_related("case__project").defer("answers")
     context = {"page": page, "reports": rows.order_by("-on", "-pk"), "q": words, "kinds": KINDS, "kind": kind}
     return render(request, "inspections/made.html", context)

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from django import forms
 
-from outfall.office.permits import fees, letters
+from outfall.office.permits import checklist, fees, letters
 from outfall.office.permits.actions.base import APPLICANT, Action, Note
 from outfall.office.permits.as_built import as_built
 from outfall.office.permits.assessment import assess
@@ -53,6 +53,7 @@ class _Uploading(Action):
             last := self.file.design if self.plan_kind == "amendment" else self.file.plan
         ):
             plan.file_ids, plan.site_file = last.file_ids, last.site_file
+            self.case.ticked = checklist.without_sign_offs(self.case.ticked)
         return self.with_uploads(plan)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.paginator import Paginator
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -13,12 +13,13 @@ from outfall.office.mail.models import Message
 from outfall.office.municipality import daily_backup
 from outfall.office.municipality.models import municipality
 from outfall.office.municipality.steps import STEPS, needs_pack
-from outfall.office.people.models import STAFF, User
+from outfall.office.people.models import STAFF
 from outfall.office.permits import summaries
 from outfall.office.permits.case_file import files_of
 from outfall.office.permits.listing import rows_of
-from outfall.office.permits.models import Case, Document, Payment, Project, cases_for, projects_for
+from outfall.office.permits.models import Case, Document, Payment, Project, projects_for
 from outfall.office.permits.places import Place, map_of
+from outfall.office.permits.search import matching, not_applied_for
 from outfall.office.web.access import SIGNED_IN, Request, allow
 from outfall.office.web.agenda import agenda
 from outfall.office.web.reading import until_changed
@@ -89,31 +90,6 @@ def home(request: Request) -> HttpResponse:
     return render(request, "permits/due.html", firsts | context)
 
 
-@until_changed
-def _unapplied() -> list[tuple[int, str]]:
-    """The projects that have no case yet, newest first, with the words that find each."""
-    projects = Project.objects.exclude(pk__in=Case.objects.values("project")).order_by("-pk")
-    return [
-        (pk, f"{name}\n{at}".casefold()) for pk, name, at in projects.values_list("pk", "name", "address")
-    ]
-
-
-def matching(user: User, words: str) -> "QuerySet[Case]":
-    """Every word must be found in the number, address, parcel or a name."""
-    cases = cases_for(user).exclude(permit="maintenance")
-    places = (
-        "number",
-        "holder",
-        "project__name",
-        "project__address",
-        "project__parcel_number",
-        "project__applicant",
-    )
-    for word in words.split()[:10]:
-        cases = cases.filter(Q(*((f"{place}__icontains", word) for place in places), _connector=Q.OR))
-    return cases.order_by("settled", "-pk")
-
-
 @allow(*STAFF)
 @needs_pack
 def cases(request: Request) -> HttpResponse:
@@ -122,7 +98,7 @@ def cases(request: Request) -> HttpResponse:
     # A search is one pass over the cases, where counting and then paging would be two.
     page = Paginator(list(keys) if words else keys, 30).get_page(request.GET.get("page"))
     shown = Case.objects.filter(pk__in=list(page)).select_related("project").order_by("settled", "-pk")
-    newest = [pk for pk, text in _unapplied() if words.casefold() in text][:20]
+    newest = not_applied_for(words)[:20]
     unapplied = Project.objects.filter(pk__in=newest).order_by("-pk") if newest else []
     return render(
         request,
