@@ -17,7 +17,7 @@ def _kept(*_while_unchanged: Hashable) -> list[int]:
 
 def long_list(request: HttpRequest, rows: Any, size: int, *changed_by: str) -> "Page[Any]":
     """For a list that is the same to everyone. It is counted again after a change to those kinds of record."""
-    asked = tuple((name, value) for name, value in request.GET.items() if name != "page")
+    asked = tuple((name, str(value)) for name, value in request.GET.items() if name != "page")
     pages, count = Paginator(rows, size), _kept(request.path, asked, last_change_to(*changed_by))
     count[:] = count or [pages.count]
     pages.count = count[0]
