@@ -3,14 +3,18 @@
 from datetime import date
 
 import pytest
+from django import forms
+from django.db import transaction
 
 from outfall.core.errors import InputError
 from outfall.office.demo.sites import pond_site, uploads
 from outfall.office.demo.story import Story
+from outfall.office.municipality.models import PackValue
 from outfall.office.permits import other_permits
 from outfall.office.permits.actions import ACTIONS
 from outfall.office.permits.assessment import assess
 from outfall.office.permits.checklist import required_items
+from outfall.office.permits.effects import minding_cases
 from outfall.office.permits.models import Case
 from outfall.office.records.audit import record
 from tests.office.billing import seen
@@ -212,3 +216,68 @@ def test_a_petition_is_not_passed_over_unseen_by_a_disapproval_or_its_reversal(v
     assert "Reversing a disapproval approves" in warned("decide-appeal")
     do("Shed pad", "clerk", "decide-appeal", appeal=1, outcome="reversed", reasons="Rock.")
     assert "petition for a waiver awaits" in warned("issue")
+
+
+def _at_work(name="Mill"):
+    story = site(name, "erosion").submit(40).complete(39).approve(38).do(37, "director", "issue")
+    return story.do(30, "applicant", "work-started")
+
+
+def test_only_the_director_ends_a_case_that_is_under_a_stop_work_order(empty):
+    open_office(PRAIRIE)
+    story = _at_work().do(9, "inspector", "find-violation", ground="plan_not_followed", note="No fence.")
+    story.do(9, "inspector", "violation", reasons="No fence.")
+    story.do(8, "director", "stop-work", reasons="No fence.", confirmed="Invented")
+    assert "it ends them too" in seen(f"{url_of(story)}do/stabilized/", "inspector")
+    with pytest.raises(InputError, match="stop-work order stands"):
+        story.do(1, "inspector", "stabilized", cover=80)
+    assert "stop_work" in story.file.standing.orders
+    assert story.do(1, "director", "stabilized", cover=80).file.standing.status == "closed"
+
+
+def test_the_director_hears_of_a_violation_that_ends_with_its_case(empty):
+    open_office(PRAIRIE)
+    story = _at_work().do(9, "inspector", "find-violation", ground="plan_not_followed", note="No fence.")
+    story.do(1, "inspector", "stabilized", cover=80)
+    assert len(mail("director", "It ended with a violation open")) == 1
+
+
+def test_a_permit_is_not_dated_before_its_guarantee_and_a_wrong_day_is_corrected_by_letter(empty):
+    open_office(PRAIRIE)
+    story = site("Mill", "erosion").submit(40).complete(39).approve(38)
+    story.do(38, "director", "require-guarantee", amount=2000, reason="Seeding.")
+    story.do(36, "clerk", "deposit-guarantee", instrument="Irrevocable letter of credit", reference="L-1")
+    with pytest.raises(InputError, match="cannot be earlier"):
+        story.do(0, "director", "issue", on="2026-09-07")
+    story.do(34, "director", "issue").do(30, "applicant", "work-started")
+
+    def correct(day):
+        entry = story.file.latest("issued").number
+        story.do(0, "director", "correct", entry=entry, right_day=day, reason="Keyed wrongly.")
+
+    with pytest.raises(InputError, match="cannot be earlier"):
+        correct("2026-09-07")
+    correct("2026-09-08")
+    assert story.file.standing.expires == date(2027, 3, 7)  # 180 days
+    letter = pdf_text(story.case.documents.last())
+    assert "valid through March 7, 2027" in letter
+    assert "on September 8, 2026, not September 10, 2026" in letter
+
+
+def test_a_closure_that_would_excuse_a_late_step_waits_for_consent(empty):
+    open_office(PRAIRIE)
+    story = (
+        _at_work()
+        .do(9, "inspector", "installed", note="Seen.")
+        .do(2, "applicant", "completion-notice", what="The fence.")
+    )
+    form, days = forms.Form({}), ["2026-10-06", "2026-10-07"]
+    assert [duty.state for duty in story.file.standing.duties if duty.id == "completion_notice"] == ["late"]
+    with pytest.raises(InputError, match="late, would be done"), transaction.atomic(), minding_cases(form):
+        PackValue.objects.create(
+            key="office.closures",
+            value=days,
+            citation="Invented",
+            in_force_from=date(2000, 1, 1),
+            by=person("director"),
+        )

@@ -50,6 +50,7 @@ def backup_key(
         say(
             "Print it, and keep copies away from this computer and from the backups. Without it they are lost."
         )
+        say("Earlier backups are not encrypted. Delete them once you have restored a new one.")
 
 
 def restore(
@@ -78,6 +79,9 @@ def restore(
         say(
             f"{'Restored' if damage else 'Verified and restored'} to {folder.path}."
             + f" What was there is now in {aside}." * bool(aside)
+        )
+        say(
+            "If this is a spare copy, do not serve it: it would send the office's mail, and write over its backups."
         )
         for problem in damage:
             say(problem)

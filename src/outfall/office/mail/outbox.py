@@ -78,6 +78,8 @@ def send_due() -> None:
             _send(message, office)
         except (OSError, ValueError) as error:
             message.error = str(error) or type(error).__name__
+            if isinstance(error, smtplib.SMTPAuthenticationError):
+                message.error = f"The server refused the user name or password. It said {message.error}"
             message.try_at = clock.now() + timedelta(
                 minutes=min(2 ** min(message.attempts, 10), LONGEST_WAIT_MIN)
             )

@@ -180,8 +180,9 @@ def _recorded(file: CaseFile, plan: PlanVersion | None) -> Assessment:
         sheet.law(key)
         if row := rows.get(standard):
             status: Any = row.status
+            note = row.note + "." * row.note[-1:].isalnum()
             findings.append(
-                sheet.finding(status, f"{row.note} Recorded by {row.by.name} from the sealed plans.".strip())
+                sheet.finding(status, f"{note} Recorded by {row.by.name} from the sealed plans.".strip())
             )
         else:
             findings.append(

@@ -59,6 +59,11 @@ def _facts(standing: Standing) -> dict[str, str]:
     return {
         "Status": STATUSES[standing.status],
         "Last day of the permit": str(standing.expires or "none"),
+        **{
+            f"{duty.title}, from {duty.trigger_date}": duty.state
+            for duty in standing.duties
+            if not duty.pending
+        },
         **{duty.title: str(duty.due or "no date") for duty in standing.pending},
     }
 

@@ -53,6 +53,10 @@ LETTERS = {
         "Extension of permit",
         "Permit {number} is extended. It is now valid {expires}, on its earlier conditions and any below.",
     ),
+    "term_corrected": (
+        "Correction of a permit's date",
+        "A date of permit {number} is corrected below. It is valid {expires}. Keep this letter with the permit.",
+    ),
     "other_term_recorded": (
         "Term of permit",
         "Permit {number} lasts as long as the authorization below. It is valid {expires}.",

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from django import forms
 
+from outfall.casework.standing import FINAL, Standing
 from outfall.documents import pdf
 from outfall.office.municipality.models import Confirmation
 from outfall.office.municipality.pack import office_ordinance
@@ -23,6 +24,7 @@ from outfall.ordinance.keys import KEYS
 from outfall.ordinance.provision import Key, Provision
 from outfall.ordinance.topics import named
 
+_MAY_END = ("stabilized", "final_inspection_passed", "withdrawn")
 Roles = tuple[str, ...]
 DIRECTOR: Roles = ("director",)
 REVIEWERS: Roles = ("director", "reviewer")
@@ -125,6 +127,9 @@ class Action(forms.Form):
             "The director must confirm it, or replace it under Settings, before this can rest on it."
             for p in self._unconfirmed(self.may_rest_on(), self.file.today)
         ]
+        now = self.file.standing
+        if self.event in _MAY_END and ("stop_work" in now.orders or any(v.is_open for v in now.violations)):
+            found.append("A violation or an order is open. If this ends the case, it ends them too.")
         if self.last_day:
             found.append(
                 f"The time for this ended on {letters.long_date(self.last_day)}. "
@@ -173,11 +178,25 @@ class Action(forms.Form):
     def perform(self) -> None:
         """Makes the change, or raises InputError."""
 
+    def _mind_enforcement(self, before: Standing) -> None:
+        """The end of a case ends its orders and violations, which is not for just anyone to do unseen."""
+        if self.file.standing.status not in FINAL or before.status in FINAL or self.user.holds(*DIRECTOR):
+            return
+        if "stop_work" in before.orders:
+            raise refusal(
+                "A stop-work order stands. Only the director can end the case, or retract the order."
+            )
+        if any(violation.is_open for violation in before.violations):
+            what = f"It ended with a violation open. {self.user.name} recorded '{self.title}', which ends that too."
+            letters.tell(self.case, letters.reviewers(), what)
+
     def run(self) -> None:
         if self.last_day and self.day > self.last_day:
             raise refusal(f"After {letters.long_date(self.last_day)} it was too late, and has no effect.")
         self._confirm()
+        before = self.file.standing
         self.perform()
+        self._mind_enforcement(before)
         consequences.follow(self.file, self.user)
         if self.last_day:
             late = f"A late entry. '{self.title}' is recorded as done on {letters.long_date(self.day)}."

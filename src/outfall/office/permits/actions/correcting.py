@@ -9,6 +9,7 @@ from outfall.office.enforcement.models import Cost
 from outfall.office.inspections.models import Inspection
 from outfall.office.permits import letters
 from outfall.office.permits.actions.base import DIRECTOR, Action
+from outfall.office.permits.actions.deciding import before_deposit
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Document, Entry
 from outfall.office.practices import closeout
@@ -20,6 +21,7 @@ _UNDONE_OTHERWISE = {
     "inventoried": "To take a practice out of the inventory, retire it.",
     "party_changed": "Change the responsible party back, or strike out the sale on the parcel's page.",
 }
+_PRINT_THE_TERM = ("issued", "extended", "other_term_recorded")
 # The value of each of these ends with a day that it sets.
 _SET_A_DAY = ("deficiency", "deficiency_extended", "notice_required", "hearing_set", "violation_notice")
 
@@ -66,7 +68,9 @@ class Correct(Action):
         )
         due = day_field("The right day for it to set", required=False, help_text=hint)
         return {
-            "entry": forms.TypedChoiceField(label="Entry", choices=choices, coerce=int),
+            "entry": forms.TypedChoiceField(
+                label="Entry", choices=[("", "Choose one"), *choices], coerce=int
+            ),
             "right_day": day_field(
                 "The right day", required=False, help_text="Leave it blank if it never happened."
             ),
@@ -80,8 +84,10 @@ class Correct(Action):
             return _UNDONE_OTHERWISE.get(wrong.kind, "")
         if wrong.kind.startswith("guarantee"):
             return f"It is a line of the guarantee's ledger. {again}"
-        if document and wrong.kind in ("issued", "extended", "other_term_recorded"):
-            return f"The permit prints its dates. {again}"
+        if wrong.kind in ("question", "message"):
+            return "A message keeps the day on which it was sent."
+        if wrong.kind in _PRINT_THE_TERM:
+            return before_deposit(self.case, day) if wrong.kind == "issued" else ""
         if document and day < document.dated:
             return f"Its letter is dated {document.dated}. Strike the entry out, and write the letter again."
         return ""
@@ -122,6 +128,13 @@ class Correct(Action):
                 self.case, letters.applicants_of(self.case), f"A date is corrected. {' '.join(changes)}"
             )
 
+    def _write_correction(self, wrong: Entry, right: Entry, strike: Entry) -> None:
+        """The paper that was printed is a snapshot, so a later one corrects it."""
+        change = f"{wrong.title} on {letters.long_date(right.date)}, not {letters.long_date(wrong.date)}."
+        parts = [letters.Section.of("The correction", [change, strike.note])]
+        letter = letters.write(self.file, self.user, "term_corrected", self.file.today, parts)
+        letters.hand_over(self.file, self.user, letter, strike)
+
     def _undo(self, wrong: Entry, document: Document | None) -> None:
         """What the entry did to records that are not derived from the timeline."""
         if wrong.kind == "final_inspection_passed":
@@ -156,6 +169,8 @@ class Correct(Action):
         if moved:
             self._move(wrong, moved)
             self._tell_of_new_days(old, moved)
+            if document and wrong.kind in _PRINT_THE_TERM:
+                self._write_correction(wrong, moved[0], strikes[0])
             return
         self._undo(wrong, document)
         if document:

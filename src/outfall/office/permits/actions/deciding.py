@@ -1,6 +1,7 @@
 """Approving, disapproving, serving and issuing."""
 
 from collections.abc import Sequence
+from datetime import date
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +15,7 @@ from outfall.office.permits.actions.reviewing import not_pending, open_comments
 from outfall.office.permits.actions.writing import SERVED, Letter, proof_field
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.letters import Section
-from outfall.office.permits.models import Document
+from outfall.office.permits.models import Case, Document
 from outfall.office.records import files
 from outfall.office.web.forms import day_field, lines_of, long_text, radios, refusal, ticks
 from outfall.office.web.tags import dollars
@@ -213,6 +214,13 @@ class WithdrawLetter(Action):
         letters.withdraw_unserved(self.file, self.user)
 
 
+def before_deposit(case: Case, issued_on: date) -> str:
+    held = case.guarantee
+    if held and held.deposited_on and issued_on < held.deposited_on:
+        return f"The guarantee was deposited on {letters.long_date(held.deposited_on)}. The permit cannot be earlier."
+    return ""
+
+
 class Issue(Action):
     slug, title, button, roles, event = "issue", "Issue the permit", "Issue the permit", DIRECTOR, "issued"
 
@@ -271,7 +279,7 @@ class Issue(Action):
             for petition in self.case.petitions.filter(number__in=granted)
             for line in petition.conditions
         ]
-        if awaited := self._awaited_guarantee():
+        if awaited := self._awaited_guarantee() or before_deposit(self.case, self.day):
             raise refusal(awaited)
         if held := self.case.guarantee:
             special.append(

@@ -50,11 +50,10 @@ class Pay(_OnACharge):
 
     def perform(self) -> None:
         charge, given, trusted = self.charge, self.cleaned_data, self.user.holds(*CASHIERS)
-        if cents(given["amount"]) > charge.owed_cents or self.day > self.file.today:
-            raise refusal(
-                f"Check the amount and the day: {dollars(charge.owed_cents)} is owed, "
-                "and the day cannot be in the future."
-            )
+        if cents(given["amount"]) > charge.owed_cents:
+            raise refusal(f"Check the amount: only {dollars(charge.owed_cents)} is owed.")
+        if self.day > self.file.today:
+            raise refusal("Check the day: it cannot be in the future.")
         if charge.payments.filter(receipt__iexact=given["receipt"]).exclude(state="void").exists():
             raise refusal("That receipt is already recorded.")
         state = "confirmed" if trusted else "reported"

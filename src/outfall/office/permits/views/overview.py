@@ -9,6 +9,7 @@ from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from outfall.casework.standing import FINAL
 from outfall.office.mail.models import Message
 from outfall.office.municipality import daily_backup
 from outfall.office.municipality.models import municipality
@@ -40,7 +41,9 @@ def _lists(today: date) -> dict[str, Any]:
         "deemed": cases.exclude(unprinted_since=None).order_by("unprinted_since", "pk"),
         "ours": duties.filter(owed_by="municipality").exclude(silent),
         "theirs": duties.filter(owed_by="applicant"),
-        "expiring": cases.filter(expires__lte=soon).exclude(status="revoked").order_by("expires", "pk"),
+        "expiring": cases.filter(expires__lte=soon)
+        .exclude(status__in=("revoked", *FINAL))
+        .order_by("expires", "pk"),
         "confused": cases.filter(confused=True).order_by("pk"),
         "unserved": Document.objects.filter(entry=None, withdrawn=False).select_related("case__project"),
         "payments": Payment.objects.filter(state="reported")

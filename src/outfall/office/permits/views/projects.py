@@ -179,7 +179,7 @@ def invite(request: Request, project_id: int) -> HttpResponse:
         request,
         form,
         save,
-        title="Invite your engineer, or someone else",
+        title=f"Invite {'the applicant' if request.user.is_staff else 'your engineer'}, or someone else",
         button="Invite",
         done="",
         intro=intro,
