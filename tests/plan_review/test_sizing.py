@@ -1,11 +1,14 @@
 import json
 import math
+from datetime import date
 
 import pytest
 
 from outfall.core import structured
 from outfall.core.plain import plain
-from tests.sites import example, review_of
+from outfall.plan_review.sizing.design import outlet_dimensions
+from outfall.site.model import parse_site
+from tests.sites import basin, draining_to, example, pack, review_of
 from tests.support import EXAMPLES
 
 
@@ -38,6 +41,39 @@ def test_the_design_complies_keeps_comments_and_is_the_smallest(outfall, tmp_pat
     for row in next(p for p in site["post"]["practices"] if p["id"] == practice)["storage"]:
         row["area_sqft"] = (math.sqrt(row["area_sqft"]) - 0.5) ** 2
     assert review_of(site).outcome != "complies"
+
+
+WEIR = {"type": "weir", "length_ft": 10, "invert_ft": 92}
+ORIFICE = {"type": "orifice", "diameter_in": 6, "invert_ft": 91}
+PIPE = {
+    "id": "pipe",
+    "type": "culvert",
+    "diameter_in": 18,
+    "length_ft": 40,
+    "invert_ft": 88,
+    "outlet_invert_ft": 87,
+}
+
+
+@pytest.mark.parametrize(
+    ("outlets", "more", "expected"),
+    [
+        ([WEIR, ORIFICE], {}, [1]),
+        ([WEIR, WEIR | {"invert_ft": 91}], {}, [1]),
+        ([ORIFICE], {}, [0]),
+        ([ORIFICE | {"plane": "horizontal"}], {}, []),
+        ([], {}, []),
+        ([WEIR], {"emergency_spillway_ft": 94}, [0]),
+        ([WEIR], {"type": "dry_pond"}, [0]),
+        ([PIPE, ORIFICE | {"to": "pipe"}, WEIR], {}, [0, 1]),
+        ([PIPE, ORIFICE | {"to": "pipe"}, WEIR | {"to": "pipe"}], {}, [1]),
+        ([PIPE, WEIR | {"to": "pipe"}], {"type": "underground_storage", "emergency_spillway_ft": 92}, []),
+    ],
+)
+def test_controls_are_sized_but_not_an_overflow_or_its_pipe(outlets, more, expected):
+    practice = parse_site(draining_to(basin(outlets=outlets, **more))).post.practices[0]
+    found = outlet_dimensions(practice, pack("denmark-wi").on(date(2026, 10, 14)))
+    assert [dimension.path[1] for dimension in found] == expected
 
 
 def test_areas_in_acres_stay_in_acres_and_json_becomes_toml(outfall, tmp_path):

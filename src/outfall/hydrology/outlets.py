@@ -217,10 +217,10 @@ def check_series(outlets: Sequence[Outlet]) -> None:
         if outlet.to not in (*ROUTES, *ids):
             raise ValueError(f"An outlet goes to '{outlet.to}'. {did_you_mean(outlet.to, [*ROUTES, *ids])}")
     for outlet in outlets:
-        _downstream(outlet, outlets)
+        downstream(outlet, outlets)
 
 
-def _downstream(outlet: Outlet, outlets: Sequence[Outlet]) -> list[Outlet]:
+def downstream(outlet: Outlet, outlets: Sequence[Outlet]) -> list[Outlet]:
     """The outlet and each one that its water then passes."""
     chain = [outlet]
     while chain[-1].to not in ROUTES:
@@ -234,7 +234,7 @@ def lowest_opening_ft(outlets: Sequence[Outlet]) -> float | None:
     """The level at which water starts to leave: an outlet that others feed opens only through them."""
     fed = {outlet.to for outlet in outlets}
     openings = [
-        max(o.invert_ft for o in _downstream(first, outlets)) for first in outlets if first.id not in fed
+        max(o.invert_ft for o in downstream(first, outlets)) for first in outlets if first.id not in fed
     ]
     return min(openings, default=None)
 

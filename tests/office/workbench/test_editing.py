@@ -15,6 +15,7 @@ from outfall.plan_review.sizing.design import outlet_dimensions
 from outfall.site.model import parse_site
 from tests.office.people import client_of, send
 from tests.office.workbench.editing import Editor
+from tests.sites import pack
 from tests.support import EXAMPLES
 
 pytestmark = pytest.mark.one_database
@@ -108,6 +109,15 @@ def test_a_templates_spillway_is_not_sized_even_once_it_is_moved(kind):
     pond, rules = parse_site(draft).post.practices[2], load_ordinance("denmark-wi").on(date(2026, 10, 14))
     assert pond.emergency_spillway_ft == 102.5
     assert [found.path for found in outlet_dimensions(pond, rules)] == [("outlets", 0, "diameter_in")]
+
+
+@pytest.mark.parametrize(
+    "kind", ["infiltration_basin", "infiltration_trench", "bioretention", "rain_garden", "permeable_pavement"]
+)
+def test_a_soaking_templates_only_weir_is_its_overflow_and_is_not_sized(kind):
+    practice = parse_site(edited(clinic(), do=f"add post.practices {kind}").draft).post.practices[2]
+    assert [outlet.type for outlet in practice.outlets] == ["weir"]
+    assert outlet_dimensions(practice, pack("denmark-wi").on(date(2026, 10, 14))) == []
 
 
 def test_a_template_starts_below_what_drains_to_it_or_above_where_it_drains():

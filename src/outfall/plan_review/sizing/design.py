@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from outfall.core.schema import validate
+from outfall.hydrology.outlets import Orifice, Outlet, downstream
 from outfall.ordinance.keys import method
 from outfall.ordinance.rules import Rules
 from outfall.site.practices import Stored
@@ -12,6 +13,8 @@ from outfall.site.practices import Stored
 Path = tuple[str | int, ...]
 SMALLEST_FLOOR_SQFT = 25
 STEP_FT = 0.25  # on the side of a square of the same area
+_WEIRS = ("weir", "sharp_crested_weir", "broad_crested_weir")
+_DETAINING = ("wet_pond", "dry_pond", "underground_storage")
 
 
 @dataclass(frozen=True)
@@ -22,20 +25,36 @@ class Dimension:
     choices: tuple[float, ...]  # nearest the given first, so that of equal designs the least changed wins
 
 
+def _has_crest(outlet: Outlet) -> bool:
+    return outlet.type in (*_WEIRS, "grate") or (isinstance(outlet, Orifice) and outlet.plane == "horizontal")
+
+
+def overflows(practice: Stored) -> list[Outlet]:
+    """The outlets by which a flood leaves safely: those at or above the emergency spillway.
+
+    With none stated, a practice that soaks or filters overflows at its highest outlet, if that is a level crest.
+    A pond's highest weir may well be what controls its release.
+    """
+    if (spillway_ft := getattr(practice, "emergency_spillway_ft", None)) is not None:
+        return [outlet for outlet in practice.outlets if outlet.invert_ft >= spillway_ft]
+    if practice.type in _DETAINING:
+        return []
+    highest_ft = max((outlet.invert_ft for outlet in practice.outlets), default=None)
+    return [outlet for outlet in practice.outlets if outlet.invert_ft == highest_ft and _has_crest(outlet)]
+
+
 def outlet_dimensions(practice: Stored, rules: Rules) -> list[Dimension]:
-    """Lowest outlet first. An emergency spillway is for safety, and is left as the engineer drew it."""
+    """Lowest outlet first. An overflow, and any pipe that carries it away, is left as the engineer drew it."""
     sizable = {
         "orifice": ("diameter_in", method.ORIFICE_SIZES),
         "culvert": ("diameter_in", method.PIPE_SIZES),
         "v_notch": ("angle_deg", method.NOTCH_ANGLES),
-        **dict.fromkeys(
-            ("weir", "sharp_crested_weir", "broad_crested_weir"), ("length_ft", method.WEIR_LENGTHS)
-        ),
+        **dict.fromkeys(_WEIRS, ("length_ft", method.WEIR_LENGTHS)),
     }
-    spillway_ft = getattr(practice, "emergency_spillway_ft", None)
+    kept = [outlet for overflow in overflows(practice) for outlet in downstream(overflow, practice.outlets)]
     dimensions = []
     for index, outlet in sorted(enumerate(practice.outlets), key=lambda pair: pair[1].invert_ft):
-        if outlet.type not in sizable or (spillway_ft is not None and outlet.invert_ft >= spillway_ft):
+        if outlet.type not in sizable or outlet in kept:
             continue
         name, key = sizable[outlet.type]
         if getattr(outlet, name) is None:

@@ -10,7 +10,14 @@ from outfall.ordinance.rules import Ordinance
 from outfall.plan_review.decisions import Decision, GoverningResult
 from outfall.plan_review.finding import Finding
 from outfall.plan_review.review import Review, review
-from outfall.plan_review.sizing.design import Dimension, Footprint, Path, changed, outlet_dimensions
+from outfall.plan_review.sizing.design import (
+    Dimension,
+    Footprint,
+    Path,
+    changed,
+    outlet_dimensions,
+    overflows,
+)
 from outfall.site.model import Site
 from outfall.site.practices import Stored
 
@@ -186,6 +193,11 @@ def size(
             notes.append(
                 "No design settles every matter that is put to an official; this one meets the binding standards."
             )
+    if overflows(practice) and not search.dimensions:
+        notes.append(
+            "The overflow is left as drawn. If peak flow sets the size, raising the overflow and adding an "
+            "orifice at its present level may save room."
+        )
     if site.applicant_results:
         notes.append("The applicant's results in the file are for the old design.")
     chosen = search.best or search.nearest_miss()
