@@ -119,7 +119,7 @@ def main():
     parser.add_argument(
         "--postgresql", metavar="URL", help="a server in which it may make and drop databases"
     )
-    parser.add_argument("--processes", type=int, default=os.cpu_count(), help="web processes on PostgreSQL")
+    parser.add_argument("--processes", type=int, default=os.cpu_count(), help="web processes")
     options = parser.parse_args()
     os.environ.pop("OUTFALL_DATABASE_URL", None)
     print(

@@ -149,16 +149,17 @@ def _moved(path, server):
 
 @contextmanager
 def served(path, postgresql="", processes=1):
-    """On SQLite one process, with its background work. On PostgreSQL, several and a worker."""
+    """One process does its own background work. Several leave it to a worker."""
     prepared = subprocess.run([sys.executable, "-m", __name__, path], stdout=subprocess.PIPE, check=True)
     with ExitStack() as stack:
         settings, serve = os.environ, ["serve", "--port", 0, "--no-browser", "--json"]
         if postgresql:
             path, settings = stack.enter_context(_moved(path, postgresql))
+        if processes > 1:
             stack.enter_context(_running("worker", "--data", path, "--url", "http://127.0.0.1", env=settings))
             serve.append("--no-worker")
         ports = []
-        for _ in range(processes if postgresql else 1):
+        for _ in range(processes):
             said = stack.enter_context(_running(*serve, "--data", path, env=settings)).stdout
             url = json.loads("".join(said.readline() for _ in range(3)))["url"]
             ports.append(int(url.strip("/").rpartition(":")[2]))

@@ -114,7 +114,6 @@ def test_an_office_moves_from_sqlite_with_every_record(village, tmp_path, elsewh
     folder = copy_of_office(tmp_path, elsewhere, postgresql=False)
     data = ("--data", folder.path)
     assert "not the address of" in outfall("move", *data).err
-    assert "one process" in outfall("worker", *data, "--url", "http://localhost").err
     monkeypatch.setenv(DATABASE_URL, taken)
     assert "holds tables already" in outfall("move", *data).err
     elsewhere()

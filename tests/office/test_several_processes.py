@@ -1,4 +1,4 @@
-"""An office on PostgreSQL with two web processes and two workers."""
+"""An office with two web processes, and two workers on PostgreSQL or one on SQLite."""
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -6,16 +6,17 @@ from contextlib import ExitStack
 
 import pytest
 
+from outfall.core.errors import InputError
 from outfall.office.mail.models import Message
 from outfall.office.mail.outbox import queue
 from outfall.office.municipality.models import BackupRun
 from outfall.office.permits.models import Case, Project
+from tests.office.databases import ON_POSTGRESQL
 from tests.office.people import file_of
 from tests.office.post import mail_server
 from tests.office.processes import Visitor, copy_of_office, launched, opened, until, when_ready
 
 
-@pytest.mark.postgresql
 def test_they_share_sessions_numbers_and_work_and_outlive_each_other(village, tmp_path, elsewhere, outfall):
     facts, smtp = file_of("Garden center").case.project.facts, mail_server()
     drafts = [
@@ -39,9 +40,13 @@ def test_they_share_sessions_numbers_and_work_and_outlive_each_other(village, tm
     with ExitStack() as running, ThreadPoolExecutor(6) as pool:
         smtp.start()
         running.callback(smtp.stop)
-        commands = [("serve", "--no-worker")] * 2 + [("worker", "--url", "http://localhost")] * 2
+        working = ("worker", "--url", "http://localhost")
+        commands = [("serve", "--no-worker")] * 2 + [working] * (2 if ON_POSTGRESQL else 1)
         processes = [running.enter_context(launched(*words, *data)) for words in commands]
-        first, second, worker, _ = map(when_ready, processes)
+        first, second, worker, *_ = map(when_ready, processes)
+        if not ON_POSTGRESQL:
+            with pytest.raises(InputError, match="is running"), folder.starting(running):
+                pass
         assert "is running" in outfall("restore", tmp_path / "copy.zip", *data).err
 
         urls = [f"{(first, second)[n % 2].url}cases/{case.pk}/do/submit/" for n, case in enumerate(drafts)]
@@ -55,6 +60,9 @@ def test_they_share_sessions_numbers_and_work_and_outlive_each_other(village, tm
 
         for process in (first, worker):
             process.kill()
+            process.wait()
+        if not ON_POSTGRESQL:
+            running.enter_context(launched(*working, *data))
         with opened(folder):
             queue("clerk@demo.invalid", "Message 20", "x")
         assert "Bank branch" in director.get(f"{second.url}cases/{ready.pk}/").text

@@ -96,12 +96,6 @@ def _real_office(data: Path | None, moving: bool = False) -> "Folder":
     return folder
 
 
-def _require_postgresql(folder: "Folder") -> None:
-    if not folder.on_postgresql:
-        problem = "On SQLite an office is one process, and `outfall serve` does the background work."
-        raise InputError(Fault(str(folder.path), problem, "For several, see `outfall move`."))
-
-
 def serve(
     data: Data = None,
     port: Port = 8000,
@@ -111,21 +105,19 @@ def serve(
     as_json: AsJson = False,
     proxy: Annotated[str, typer.Option(metavar="IP", help="The reverse proxy's address.")] = LOOPBACK,
     no_worker: Annotated[
-        bool, typer.Option("--no-worker", help="Leave background work to `outfall worker`.")
+        bool, typer.Option("--no-worker", help="Leave background work to another process.")
     ] = False,
 ) -> None:
     """Run the office, with its mail, reminders and daily backup."""
     from outfall.office import server
 
     folder = _real_office(data)
-    if no_worker:
-        _require_postgresql(folder)
     if host not in (LOOPBACK, "localhost", "::1") and not url:
         raise InputError(Fault("--host", "Other computers need an address to use.", "Give --url too."))
     with ExitStack() as running, server.listen(host, port) as listener:
         local = f"[{host}]" if ":" in host else host
         url = server.check_url(url or f"http://{local}:{listener.getsockname()[1]}")
-        server.start(folder, url, running)
+        server.start(folder, url, running, not no_worker)
         from django.conf import settings
 
         from outfall.office.people.accounts import setup_link
@@ -145,11 +137,10 @@ def worker(
     data: Data = None,
     as_json: AsJson = False,
 ) -> None:
-    """Do the background work of an office on PostgreSQL. Several may run."""
+    """Do an office's background work. On PostgreSQL, several may run."""
     from outfall.office import server
 
     folder = _real_office(data)
-    _require_postgresql(folder)
     with ExitStack() as running, suppress(KeyboardInterrupt):
         server.start(folder, url := server.check_url(url), running)
         from outfall.office.worker import work

@@ -122,20 +122,21 @@ class Folder:
 
     @contextmanager
     def alone(self) -> Iterator[None]:
-        """Held while the office runs, so that it is not restored, or run twice, from under itself."""
+        """For what must not happen while the office runs, such as a restore."""
         with self._holding(self.path / "running.lock"):
             self.require_no_process()
             yield
 
     @contextmanager
-    def starting(self, running: ExitStack) -> Iterator[None]:
-        """Processes start one at a time. After the block, this one counts as running until `running` closes."""
-        if not self.on_postgresql:
-            running.enter_context(self.alone())
-            yield
-            return
-        with self._holding(self.path / "running.lock", wait_s=600):
+    def starting(self, running: ExitStack, worker: bool = True) -> Iterator[None]:
+        """Processes start one at a time. After the block, this one counts as running until `running` closes.
+
+        On SQLite only one may do the background work, so that one's lock has a fixed name.
+        """
+        only = worker and not self.on_postgresql
+        with self._holding(self.path / "running.lock", wait_s=30 if only else 600):
             with suppress(InputError):
                 self.require_no_process()
             yield
-            running.enter_context(self._holding(self.path / f"process-{secrets.token_hex(8)}.lock"))
+            name = "worker" if only else secrets.token_hex(8)
+            running.enter_context(self._holding(self.path / f"process-{name}.lock"))

@@ -84,8 +84,8 @@ def migrate(folder: Folder) -> None:
         raise InputError(Fault(str(folder.path), f"The upgrade stopped: {error}.", mend)) from None
 
 
-def start(folder: Folder, url: str | None, running: ExitStack) -> None:
-    with folder.starting(running):
+def start(folder: Folder, url: str | None, running: ExitStack, worker: bool = True) -> None:
+    with folder.starting(running, worker):
         open_office(folder, url)
         migrate(folder)
 

@@ -45,7 +45,7 @@ JOBS |= {job: seconds for jobs in from_each_app("jobs", "JOBS") for job, seconds
 def turn_at(name: str) -> Iterator[bool]:
     """Whether no other process is at this work. If one is killed, PostgreSQL frees its turn."""
     if not settings.FOLDER.on_postgresql:
-        yield True  # an office on SQLite has one process
+        yield True  # an office on SQLite has one worker
         return
     with postgresql() as own:
         yield own.execute("SELECT pg_try_advisory_lock(1, hashtext(%s))", [name]).fetchone()[0]

@@ -99,7 +99,7 @@ class Job(Generic[W]):
 def claim(model: type[W]) -> Job[W] | None:
     dead = timezone.now() - timedelta(seconds=DEAD_AFTER_S)
     abandoned = Q(claim="") | Q(beat_at__lt=dead)
-    if not settings.FOLDER.on_postgresql:  # such an office has one process, so any other has ended
+    if not settings.FOLDER.on_postgresql:  # such an office has one worker, so any other has ended
         abandoned |= ~Q(claim__startswith=_PROCESS)
     free = model._default_manager.exclude(task="").filter(abandoned)
     for key in free.order_by("pk").values_list("pk", flat=True):
