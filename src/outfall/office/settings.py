@@ -69,12 +69,13 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "outfall.office.urls"
+_LOADERS = [f"django.template.loaders.{name}.Loader" for name in ("filesystem", "app_directories")]
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [_HERE / "templates"],
-        "APP_DIRS": True,
         "OPTIONS": {
+            "loaders": [("outfall.office.web.rendering.Loader", _LOADERS)],
             "builtins": ["outfall.office.web.tags"],
             "context_processors": [
                 "django.template.context_processors.request",
@@ -85,7 +86,7 @@ TEMPLATES = [
         },
     }
 ]
-FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
+FORM_RENDERER = "outfall.office.web.rendering.FormRenderer"
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_HERE / "static"]
 WHITENOISE_ALLOW_ALL_ORIGINS = False

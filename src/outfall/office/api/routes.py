@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
+from django.db.models import prefetch_related_objects
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import get_object_or_404
 from ninja import Form, NinjaAPI, Query
@@ -134,9 +135,8 @@ def get_case(request: Request, case_id: int) -> dict[str, Any]:
     file = CaseFile.of(_case(request, case_id))
     case, found, struck = file.case, assess(file, file.plan), file.struck
     held = [f for plan in case.plans.all() for f in (*plan.files, plan.site_file)]
-    held += [
-        f for document in visible_documents(case, request.user) for f in (document.file, document.report)
-    ]
+    prefetch_related_objects(documents := visible_documents(case, request.user), "file", "report")
+    held += [f for document in documents for f in (document.file, document.report)]
     comments = case.comments.all() if request.user.is_staff else case.comments.exclude(sent_on=None)
     return {
         **_summary(file),

@@ -7,6 +7,7 @@ from outfall.casework.matters import DECISIONS, OUTCOMES
 from outfall.office.enforcement.bills import interest_in_words, reversed_entries
 from outfall.office.enforcement.violations import lawful_range, violations
 from outfall.office.permits.case_file import CaseFile
+from outfall.office.web.reading import all_of
 
 
 def enforcement_of(file: CaseFile) -> dict[str, Any]:
@@ -22,9 +23,9 @@ def enforcement_of(file: CaseFile) -> dict[str, Any]:
         "lawful": lawful_range(file),
         "bills": [
             (cost, cost.owing(file.today), interest_in_words(cost.terms))
-            for cost in (case.costs.all() if billed else ())
+            for cost in (all_of(case.costs) if billed else ())
         ],
-        "petitions": [(petition, waivers.get(petition.number)) for petition in case.petitions.all()],
+        "petitions": [(petition, waivers.get(petition.number)) for petition in all_of(case.petitions)],
         "appeals": [
             (
                 a,

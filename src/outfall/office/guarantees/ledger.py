@@ -12,12 +12,13 @@ from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Case, Entry
 from outfall.office.records.audit import record
 from outfall.office.web.forms import refusal
+from outfall.office.web.reading import all_of
 
 Line = tuple[guarantee.Movement, Cost | None]  # with the bill that a draw pays
 
 
 def ledger_of(case: Case) -> Ledger:
-    live = (row for row in case.movements.all() if not row.void_because)
+    live = (row for row in all_of(case.movements) if not row.void_because)
     return Ledger(tuple(guarantee.Movement(row.kind, row.part, row.cents) for row in live))  # type: ignore[arg-type]
 
 

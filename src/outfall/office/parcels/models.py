@@ -3,6 +3,7 @@ from datetime import date
 from django.db import models
 
 from outfall.office.people.models import Versioned
+from outfall.office.web.reading import once_a_page
 
 
 class Parcel(Versioned):
@@ -31,6 +32,9 @@ class Parcel(Versioned):
 
     def line_of_descent(self) -> set[int]:
         """Its own key, and those of all the parcels that it came from."""
+        return once_a_page((Succession, self.pk), self._traced)
+
+    def _traced(self) -> set[int]:
         found = latest = {self.pk}
         while latest:
             latest = set(Succession.objects.filter(new__in=latest).values_list("old", flat=True)) - found

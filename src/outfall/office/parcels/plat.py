@@ -14,6 +14,7 @@ from django.http import HttpResponse
 from outfall.core.errors import Fault, refuse
 from outfall.office.parcels.models import BaseMap
 from outfall.office.web.headers import POLICY
+from outfall.office.web.reading import until_changed
 
 GeoJson = dict[str, Any]
 Point = Sequence[float]
@@ -173,10 +174,15 @@ class Plat:
         return [item for item in found if not isinstance(item, Fault)]
 
 
+@until_changed
+def _base_map() -> BaseMap | None:
+    return BaseMap.objects.exclude(tiles="").first()
+
+
 def plat_of(outline: GeoJson | None, surfaces: Sequence[GeoJson], public: bool = False) -> Plat | None:
     if not outline or outline["type"] == "Point":
         return None
-    base = BaseMap.objects.exclude(tiles="").first()
+    base = _base_map()
     return Plat(outline, surfaces, base if base and (base.public or not public) else None)
 
 

@@ -15,7 +15,7 @@ from outfall.office.permits.models import Case, Project
 from outfall.office.practices.parties import follow_sales
 from outfall.office.records.audit import log, name_of, record, state_of
 from outfall.office.utility import credits
-from outfall.office.utility.books import in_force
+from outfall.office.utility.books import in_force_on
 from outfall.office.utility.models import BuildingPermit, Credit, Listing
 from outfall.office.utility.profile import Profile, open_books
 from outfall.office.utility.views.common import (
@@ -33,6 +33,7 @@ from outfall.office.utility.views.records import RECORDS
 from outfall.office.web.access import Request, allow
 from outfall.office.web.forms import Amount, day_field, form_page, long_text, posted, refusal
 from outfall.office.web.paging import long_list
+from outfall.office.web.reading import all_of
 
 
 @allow(*STAFF)
@@ -61,15 +62,14 @@ def parcel(request: Request, pk: int) -> HttpResponse:
     context = {
         "parcel": found,
         "profile": profile,
+        "sales": all_of(found.sales),
         "additions": Addition.objects.filter(parcel__in=descent)
         .select_related("parcel")
         .order_by("on", "pk"),
         "cases": cases.select_related("project").order_by("pk"),
         "building_permits": BuildingPermit.objects.filter(parcel__in=descent).order_by("pk"),
         "practices": credits.practices_for(found),
-        "records": [
-            (kind, item) for kind, model in RECORDS.items() for item in in_force(model).filter(parcel=found)
-        ],
+        "records": [(kind, item) for kind, model in RECORDS.items() for item in in_force_on(found.pk, model)],
         "credits": [(credit, status(credit, profile.books)) for credit in granted if profile.books],
         "offers_credits": profile.books and credits.offered(profile.books.rules),
         "proposals": found.proposals.filter(state__in=("open", "flagged")).defer("surfaces").order_by("pk"),

@@ -14,6 +14,7 @@ from outfall.office.people.models import User
 from outfall.office.permits.models import Case, Document, Entry, PlanVersion
 from outfall.office.records.audit import record
 from outfall.office.web.forms import refusal
+from outfall.office.web.reading import all_of
 from outfall.ordinance.keys.clocks import CLOCKS
 from outfall.ordinance.keys.enforcement import ENFORCEMENT, EnforcementKeys
 from outfall.ordinance.keys.procedure import PERMITS, PermitKeys
@@ -147,7 +148,7 @@ class CaseFile:
     @property
     def plan(self) -> PlanVersion | None:
         """The version that is, or was last, before the reviewer."""
-        return next((plan for plan in self.case.plans.all()[::-1] if plan.kind != "as_built"), None)
+        return next((plan for plan in reversed(all_of(self.case.plans)) if plan.kind != "as_built"), None)
 
     @property
     def design(self) -> PlanVersion | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from outfall.office.permits.assessment import ADDED_ITEM, EASED_ITEM
 from outfall.office.permits.case_file import CaseFile
+from outfall.office.web.reading import all_of
 from outfall.ordinance.keys import erosion, procedure
 
 
@@ -44,7 +45,7 @@ def required_items(file: CaseFile) -> list[Item]:
         for name, practice in (rules.optional(erosion.REQUIRED) or {}).items():
             if disturbed >= practice.from_disturbed_sqft:
                 texts[f"plan.{name}"] = f"Provision, where it is needed, to {practice.purpose}"
-    rows = list(file.case.determinations.all())
+    rows = all_of(file.case.determinations)
     texts |= {f"added.{row.pk}": added(row.decision) for row in rows if row.decision["type"] == ADDED_ITEM}
     easings = (row.decision for row in rows if row.decision["type"] == EASED_ITEM)
     eased = {d["item"]: f"Eased by {d['by']} on {d['on']}: {d['reason']}" for d in easings}

@@ -6,6 +6,7 @@ from outfall.office.parcels.models import Parcel
 from outfall.office.people.models import User, Versioned
 from outfall.office.records.models import StoredFile
 from outfall.office.web import clock
+from outfall.office.web.reading import all_of
 
 
 class Project(Versioned):
@@ -93,11 +94,15 @@ class Case(Versioned):
     @property
     def guarantee(self) -> "Guarantee | None":
         latest = max(
-            (found for found in self.guarantees.all() if not found.void),
+            (found for found in all_of(self.guarantees) if not found.void),
             key=lambda found: found.pk,
             default=None,
         )
         return latest if latest and latest.cents else None
+
+    @property
+    def papers(self) -> "list[Document]":
+        return all_of(self.documents, "entry")
 
     @property
     def unserved(self) -> "models.QuerySet[Document]":
@@ -203,7 +208,7 @@ class PlanVersion(models.Model):
 
     @property
     def files(self) -> list[StoredFile]:
-        return list(StoredFile.objects.filter(pk__in=self.file_ids).order_by("name"))
+        return list(StoredFile.objects.filter(pk__in=self.file_ids).order_by("name")) if self.file_ids else []
 
 
 class RecordedFinding(models.Model):

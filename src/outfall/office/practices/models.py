@@ -62,7 +62,7 @@ class Practice(Versioned):
     def agreement(self) -> Agreement | None:
         """Its own or its permit's, and one that is recorded before one that is not."""
         either = Agreement.objects.filter(case__in=[self.upkeep_id, self.case_id or self.upkeep_id])
-        return either.exclude(recorded_on=None).last() or either.last()
+        return max(either, key=lambda found: (found.recorded_on is not None, found.pk), default=None)
 
 
 class Facility(Versioned):

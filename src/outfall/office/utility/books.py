@@ -37,6 +37,7 @@ from outfall.office.utility.models import (
 )
 from outfall.office.utility.models.records import OnParcel
 from outfall.office.web.forms import refusal
+from outfall.office.web.reading import once_a_page, until_changed
 from outfall.ordinance.keys import utility
 from outfall.ordinance.keys.utility import Prices
 from outfall.ordinance.rules import Ordinance, Rules
@@ -135,6 +136,10 @@ def in_force(model: type[OnParcel]) -> QuerySet[Any]:
     return live.filter(Q(state="granted")) if model is Credit else live
 
 
+def in_force_on(parcel: int, model: type[OnParcel]) -> list[Any]:
+    return once_a_page((in_force, model, parcel), lambda: list(in_force(model).filter(parcel=parcel)))
+
+
 def stated(item: Determination) -> set[str]:
     names = ("impervious_sqft", "use", "dwelling_units")
     return {name for name in names if getattr(item, name) not in (None, "")}
@@ -161,10 +166,16 @@ class WhatIf:
 AS_RECORDED = WhatIf()
 
 
+def _in_force_among(keys: Collection[int], model: type[OnParcel]) -> Iterable[Any]:
+    if len(keys) == 1:
+        return in_force_on(next(iter(keys)), model)
+    return in_force(model).filter(parcel__in=keys) if len(keys) < _FEW else in_force(model)
+
+
 def _records(keys: Collection[int], what_if: WhatIf) -> dict[int, list[OnParcel]]:
     found = defaultdict[int, list[OnParcel]](list)
     for model in KINDS:
-        for item in in_force(model).filter(parcel__in=keys) if len(keys) < _FEW else in_force(model):
+        for item in _in_force_among(keys, model):
             if item.parcel_id in keys and item not in what_if.removed:
                 found[item.parcel_id].append(item)
     for item in what_if.added:
@@ -179,6 +190,11 @@ def entries_in_order(rows: Sequence[facts.Parcel], roll: Roll) -> list[Entry]:
         billed = lines and not row.fault and (lines[0].parcel_id, lines[0].row) == (row.parcel_id, row.row)
         found.append(lines.popleft() if billed else held.popleft())
     return found
+
+
+@until_changed
+def _approved_runs() -> list[Run]:
+    return list(Run.objects.filter(state="approved").order_by("first_day"))
 
 
 @dataclass
@@ -198,7 +214,7 @@ class Books:
 
     @cached_property
     def approved(self) -> list[Run]:
-        return list(Run.objects.filter(state="approved").order_by("first_day"))
+        return _approved_runs()
 
     def period(self, first_day: date, last_day: date) -> Rates:
         known = self.approved[-1].facts["periods_per_year"] if self.approved else None

@@ -17,9 +17,10 @@ from outfall.office.municipality.models import municipality
 from outfall.office.parcels.models import Parcel, Succession
 from outfall.office.parcels.plat import Plat, plat_of
 from outfall.office.utility import wording
-from outfall.office.utility.books import Books, Entry, cents_of, eru_of, in_force
+from outfall.office.utility.books import Books, Entry, cents_of, eru_of, in_force_on
 from outfall.office.utility.models import Bill, Change, Determination, Listing
 from outfall.office.web import clock
+from outfall.office.web.reading import all_of
 
 _SUCCESSIONS = {
     "split": "a split",
@@ -36,9 +37,8 @@ def open_books() -> Books | None:
 
 
 def _last_drawn(parcel: Parcel) -> Determination | None:
-    found = in_force(Determination).filter(parcel=parcel, surfaces__isnull=False)
-    drawn: Determination | None = found.order_by("on", "pk").last()
-    return drawn
+    found: list[Determination] = in_force_on(parcel.pk, Determination)
+    return max((d for d in found if d.surfaces is not None), key=lambda d: (d.on, d.pk), default=None)
 
 
 def surfaces_of(parcel: Parcel) -> list[dict[str, Any]]:
@@ -169,7 +169,7 @@ class Profile:
         for key, at, words in changes.values_list("imported", "imported__applied_at", "words"):
             on = (at or clock.now()).astimezone(zone).date()
             events.append(Event(on, f"Import {key}. {words}"))
-        for sale in parcel.sales.all():
+        for sale in all_of(parcel.sales):
             events.append(Event(sale.on, f"Sold by {sale.seller or 'an unknown owner'} to {sale.buyer}."))
         for side, other, words in (("new", "old", "Took land from"), ("old", "new", "Gave land to")):
             for step in Succession.objects.filter(**{side: parcel}).select_related(other):

@@ -77,7 +77,7 @@ class OfficeMiddleware:
         length, most = request.META.get("CONTENT_LENGTH") or "0", settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if request.content_type != "multipart/form-data" and str(length).isdecimal() and int(length) > most:
             raise RequestDataTooBig
-        with reading.page(request.method != "POST"), timezone.override(municipality().zone):
+        with reading.page(request.method in ("GET", "HEAD")), timezone.override(municipality().zone):
             response = self.get_response(request)
         effort.settle(request)
         locks.set_cookie(request, response)
@@ -106,6 +106,8 @@ class OfficeMiddleware:
 def page_context(request: HttpRequest) -> dict[str, Any]:
     office = municipality()
     return {
+        "form": None,  # a name that a template lacks is slow to look for
+        "back": "",
         "office": office,
         "today": office.today(),
         "demo": settings.DEMO,

@@ -11,11 +11,13 @@ from functools import lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
 from django.db import connection
+from django.db.models import Manager, Model
 
 from outfall.office.web import clock
 
 P = ParamSpec("P")
 T = TypeVar("T")
+M = TypeVar("M", bound=Model)
 
 
 @lru_cache(maxsize=1)
@@ -57,6 +59,15 @@ def once_a_page(key: Hashable, read: Callable[[], T]) -> T:
         now.own[key] = read()
     found: T = now.own[key]
     return found
+
+
+def all_of(related: "Manager[M]", *joined: str) -> list[M]:
+    """A record's rows of one kind, such as `all_of(case.comments)`."""
+    owner: Any = related
+    return once_a_page(
+        (owner.field, owner.instance.pk, joined),
+        lambda: list(related.select_related(*joined) if joined else related.all()),
+    )
 
 
 def until_changed(read: Callable[P, T]) -> Callable[P, T]:

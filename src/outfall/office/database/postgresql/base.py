@@ -11,6 +11,7 @@ from psycopg.types.json import Jsonb
 
 from outfall.office.database.address import LOCK_WAIT_S
 from outfall.office.database.guards import storable_json, storable_only
+from outfall.office.database.shapes import KeepingShapes
 
 # The wait is limited for this lock alone. Reading is at READ COMMITTED whatever the server's default,
 # or a change would see the records as they were before it waited.
@@ -30,7 +31,7 @@ def _lone_writes_wait(execute: Callable[..., Any], sql: str, params: Any, many: 
     return execute(sql, params, many, context)
 
 
-class DatabaseOperations(operations.DatabaseOperations):
+class DatabaseOperations(KeepingShapes, operations.DatabaseOperations):
     def adapt_json_value(self, value: Any, encoder: Any) -> Any:
         text = storable_json(json.dumps(value, cls=encoder))
         return Jsonb(value, dumps=lambda _: text)

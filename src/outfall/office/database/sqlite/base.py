@@ -11,6 +11,7 @@ from django.db.backends.sqlite3 import base, operations
 
 from outfall.office.database.address import LOCK_WAIT_S
 from outfall.office.database.guards import storable_json, storable_only
+from outfall.office.database.shapes import KeepingShapes
 
 _watching = threading.Lock()
 
@@ -21,7 +22,7 @@ def _watcher(path: str) -> sqlite3.Connection:
     return sqlite3.connect(path, timeout=LOCK_WAIT_S, check_same_thread=False)
 
 
-class DatabaseOperations(operations.DatabaseOperations):
+class DatabaseOperations(KeepingShapes, operations.DatabaseOperations):
     def adapt_json_value(self, value: Any, encoder: Any) -> str:
         return storable_json(super().adapt_json_value(value, encoder))
 

@@ -37,7 +37,7 @@ def made(request: Request) -> HttpResponse:
 
 def _report(request: Request, inspection_id: int) -> Inspection:
     report = get_object_or_404(Inspection.objects.select_related("case__project"), pk=inspection_id)
-    if not cases_for(request.user).filter(pk=report.case_id).exists():
+    if not request.user.is_staff and not cases_for(request.user).filter(pk=report.case_id).exists():
         raise Http404
     return report
 

@@ -19,6 +19,7 @@ from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.letters import Part
 from outfall.office.records.audit import record
 from outfall.office.web.forms import Amount, cents, day_field, long_text, refusal
+from outfall.office.web.reading import all_of
 from outfall.office.web.tags import dollars
 from outfall.ordinance.keys.enforcement import INTEREST
 from outfall.ordinance.provision import Key
@@ -70,7 +71,7 @@ class BillCosts(Enforcing, Letter):
         if reason := refused(file, cls.event):
             return reason
         unbilled = any(duty.id == "bill_costs" for duty in file.standing.pending)
-        last = file.case.costs.last()
+        last = next(reversed(all_of(file.case.costs)), None)
         return "" if unbilled or (last and last.cancelled_because) else "The work has been billed."
 
     def may_rest_on(self) -> Sequence[Key[Any]]:
@@ -198,10 +199,10 @@ class VoidCostPayment(Enforcing):
     @classmethod
     def payments(cls, file: CaseFile) -> list[CostPayment]:
         """One from a guarantee is voided with its draw, and one on a certified bill would change the tax roll."""
-        live = CostPayment.objects.filter(
-            cost__case=file.case, cost__certified_on=None, cost__paid_went="", void=False, movement=None
-        )
-        return list(live) if file.standing.has_had("costs_billed") else []
+        if not file.standing.has_had("costs_billed"):
+            return []
+        open_bills = {"cost__case": file.case, "cost__certified_on": None, "cost__paid_went": ""}
+        return list(CostPayment.objects.filter(**open_bills, void=False, movement=None))
 
     @classmethod
     def blocked(cls, file: CaseFile) -> str:

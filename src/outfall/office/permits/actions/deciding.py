@@ -174,7 +174,7 @@ class Serve(Action):
 
     @classmethod
     def blocked(cls, file: CaseFile) -> str:
-        return "No letter awaits service." * (not file.case.unserved.exists())
+        return "" if any(d.awaits_service for d in file.case.papers) else "No letter awaits service."
 
     def date_label(self) -> str:
         return "Day it was served"

@@ -13,6 +13,7 @@ from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Determination
 from outfall.office.records.audit import record
 from outfall.office.web.forms import long_text, radios, refusal, ticks
+from outfall.office.web.reading import all_of
 from outfall.ordinance.keys.applicability import REACH
 from outfall.ordinance.keys.procedure import INFILL, INFILL_SIDES
 from outfall.plan_review.finding import Finding
@@ -199,7 +200,7 @@ class ApplyArticle(Determining):
             "state_agency"
         ):
             return "The ordinance gives no such power."
-        applied = file.case.determinations.filter(decision__type="article_applied").exists()
+        applied = any(row.decision["type"] == "article_applied" for row in all_of(file.case.determinations))
         return "It has been applied." if applied else "The case has ended." * file.case.settled
 
     def asks(self) -> dict[str, forms.Field]:

@@ -21,6 +21,7 @@ from outfall.office.practices.models import Agreement, Practice
 from outfall.office.records import files
 from outfall.office.records.audit import record
 from outfall.office.web.forms import Upload, day_field, long_text, refusal
+from outfall.office.web.reading import all_of
 from outfall.ordinance.keys.enforcement import AGREEMENT, SCHEDULE
 
 KEEPERS = (*COUNTER, "inspector")
@@ -109,7 +110,7 @@ class RecordAgreement(Action):
 
     @classmethod
     def blocked(cls, file: CaseFile) -> str:
-        last = file.case.agreements.last()
+        last = next(reversed(all_of(file.case.agreements)), None)
         return DraftAgreement.blocked(file) or "It is recorded." * bool(last and last.recorded_on)
 
     def asks(self) -> dict[str, forms.Field]:

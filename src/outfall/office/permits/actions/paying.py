@@ -9,6 +9,7 @@ from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Charge, Payment
 from outfall.office.records.audit import record
 from outfall.office.web.forms import Amount, cents, day_field, long_text, radios, refusal
+from outfall.office.web.reading import all_of
 from outfall.office.web.tags import dollars
 
 
@@ -81,9 +82,8 @@ class CheckPayment(Action):
 
     @classmethod
     def blocked(cls, file: CaseFile) -> str:
-        return "There is no payment." * (
-            not Payment.objects.filter(charge__case=file.case).exclude(state="void").exists()
-        )
+        payments = (payment for charge in all_of(file.case.charges) for payment in all_of(charge.payments))
+        return "There is no payment." * all(payment.state == "void" for payment in payments)
 
     def asks(self) -> dict[str, forms.Field]:
         payments = Payment.objects.filter(charge__case=self.case).exclude(state="void").order_by("-state")

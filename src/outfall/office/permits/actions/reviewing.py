@@ -14,6 +14,7 @@ from outfall.office.permits.letters import Section
 from outfall.office.permits.models import Comment, RecordedFinding
 from outfall.office.records.audit import record
 from outfall.office.web.forms import long_text, refusal, ticks
+from outfall.office.web.reading import all_of
 from outfall.plan_review.wording import STANDARD_NAMES, STATUSES
 
 
@@ -171,7 +172,7 @@ class ResolveComments(Reviewing):
 
     @classmethod
     def blocked(cls, file: CaseFile) -> str:
-        return super().blocked(file) or "There are no comments." * (not file.case.comments.exists())
+        return super().blocked(file) or "There are no comments." * (not all_of(file.case.comments, "by"))
 
     def asks(self) -> dict[str, forms.Field]:
         comments = list(self.case.comments.all())

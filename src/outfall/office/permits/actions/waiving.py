@@ -17,11 +17,12 @@ from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.letters import Part, Section
 from outfall.office.records.audit import record
 from outfall.office.web.forms import lines_of, long_text, radios, refusal
+from outfall.office.web.reading import all_of
 from outfall.ordinance.provision import Key
 
 
 def _next_number(file: CaseFile) -> int:
-    return max(file.next_number("waiver_petitioned"), file.case.petitions.count() + 1)
+    return max(file.next_number("waiver_petitioned"), len(all_of(file.case.petitions)) + 1)
 
 
 class PetitionForWaiver(Action):

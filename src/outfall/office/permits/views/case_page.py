@@ -15,6 +15,7 @@ from outfall.office.permits.as_built import as_built
 from outfall.office.permits.assessment import Assessment
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Case, Document
+from outfall.office.web.reading import all_of
 
 # For each duty, the actions that meet it. The first that is offered is the page's main one.
 _NEXT = {
@@ -44,8 +45,7 @@ _NEXT = {
 
 
 def visible_documents(case: Case, user: User) -> list[Document]:
-    documents = case.documents.select_related("file", "report", "entry")
-    return [found for found in documents if user.is_staff or (found.entry_id and not found.is_private)]
+    return [found for found in case.papers if user.is_staff or (found.entry_id and not found.is_private)]
 
 
 def _main_action(
@@ -77,7 +77,7 @@ def read_ahead(file: CaseFile) -> None:
     """Many actions ask about the same records, to learn whether they are offered."""
     file.entries = list(file.case.entries.select_related("by", "inspection").defer("inspection__answers"))
     related = ["costs__payments"] * any(entry.kind == "costs_billed" for entry in file.entries)
-    related += [] if file.is_upkeep else ["plans", "charges__payments", "guarantees", "movements"]
+    related += [] if file.is_upkeep else ["charges__payments"]
     prefetch_related_objects([file.case], *related)
 
 
@@ -102,12 +102,12 @@ def page_of(file: CaseFile, user: User, found: Assessment) -> dict[str, Any]:
         "duties": sorted(standing.pending, key=lambda duty: (duty.due is None, duty.due)),
         "lapses": [duty for duty in standing.duties if not duty.pending and duty.state in ("late", "missed")],
         "documents": visible_documents(case, user),
-        "agreements": list(case.agreements.all()[::-1]),
+        "agreements": all_of(case.agreements)[::-1],
         "practices": list(case.practices.all()),
         "estimate": case.estimates.last(),
         "may_not_draw": user.holds("director") and ACTIONS["draw"] not in actions,
         "held": held,
-        "movements": list(case.movements.all()) if held else [],
+        "movements": all_of(case.movements) if held else [],
         "held_cents": ledger_of(case).held() if held else 0,
         **inspections_of(file, user),
         **enforcement_of(file),

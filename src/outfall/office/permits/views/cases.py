@@ -24,6 +24,7 @@ from outfall.office.records import files
 from outfall.office.records.models import StoredFile
 from outfall.office.web.access import SIGNED_IN, Request, allow
 from outfall.office.web.forms import form_page, posted
+from outfall.office.web.reading import all_of
 from outfall.plan_review.decisions import OnFinding
 from outfall.plan_review.wording import decided
 
@@ -52,11 +53,12 @@ def case(request: Request, case_id: int) -> HttpResponse:
     if file.is_upkeep:
         return redirect("practice", file.case.practice.pk)
     read_ahead(file)
-    plan, items, comments = file.plan, checklist.required_items(file), file.case.comments.select_related("by")
+    plan, items, comments = file.plan, checklist.required_items(file), all_of(file.case.comments, "by")
     found = assess(file, plan)
     context = {
         **page_of(file, user, found),
         "plan": plan,
+        "plans": all_of(file.case.plans),
         "found": found,
         "built": as_built(file),
         "unpermitted": other_permits.since_work(file.case),
@@ -65,7 +67,7 @@ def case(request: Request, case_id: int) -> HttpResponse:
         "items_in": sum(item.satisfied for item in items),
         "sign_offs": checklist.sign_off_items(file, found.sign_offs),
         "rulings": [decided(d) for d in project_decisions(file.case.project) if not isinstance(d, OnFinding)],
-        "comments": comments if user.is_staff else comments.exclude(sent_on=None),
+        "comments": [comment for comment in comments if user.is_staff or comment.sent_on],
         "charges": file.case.charges.all(),
         "coming_fees": fees.scheduled(file, file.today) if file.is_draft else [],
         "applied": file.standing.status != "complaint"

@@ -182,7 +182,7 @@ def edit(request: Request, practice_id: int | None = None) -> HttpResponse:
 def import_practices(request: Request) -> HttpResponse:
     form = forms.Form(**posted(request))
     form.fields["file"] = Upload(
-        "The list", help_text=f"A spreadsheet, a CSV file or a map layer ({', '.join(MAP_SUFFIXES)})."
+        "The list", help_text=f"A spreadsheet, a CSV file or a map layer ({', '.join(sorted(MAP_SUFFIXES))})."
     )
 
     def save() -> str:
