@@ -62,6 +62,52 @@ def test_inspections_after_rain(later, rains):
     assert duties(at_work(*later, on=5), "rain_inspection") == rains
 
 
+SPLIT = [(1, "rain", "0.3"), (2, "rain", "0.2")]
+
+
+@pytest.mark.parametrize(
+    ("later", "unclear", "rains"),
+    [
+        (SPLIT, [(1, 2, 3)], []),
+        ([(1, "rain", "0.3"), (2, "rain", "0.19")], [], []),
+        ([(1, "rain", "0.3"), (3, "rain", "0.3")], [], []),
+        ([(1, "rain", "0.1"), (2, "rain", "0.3"), (3, "rain", "0.1"), (4, "rain", "0.1")], [(1, 3, 4)], []),
+        ([(1, "rain", "0.3"), (2, "rain_without_runoff", "0.3")], [], []),
+        ([(1, "rain", "0.3"), (1, "work_paused"), (2, "rain", "0.3")], [], []),
+        ([*SPLIT, (2, "rain", "0.3")], [], [(3, "missed")]),
+        ([SPLIT[0], (1, "inspected"), SPLIT[1]], [(1, 2, 3)], []),
+        ([*SPLIT, (3, "inspected")], [], []),
+        ([*SPLIT, (4, "inspected")], [(1, 2, 3)], []),
+        ([*SPLIT, (4, "separate_rains", "2026-05-06")], [], []),
+        ([*SPLIT, (2, "one_rain"), (2, "rain", "0.4")], [], [(3, "missed")]),
+        ([*SPLIT, (4, "inspected"), (5, "one_rain", "2026-05-06")], [], [(3, "late")]),
+    ],
+)
+def test_rain_across_midnight_is_unclear_until_it_is_settled(later, unclear, rains):
+    """Prairie du Sac counts each rain of half an inch, not each day's."""
+    found = at_work(*later, on=5)
+    days = [
+        tuple((day - START).days for day in (r.first_day, r.last_day, r.due)) for r in found.unclear_rains
+    ]
+    assert (days, duties(found, "rain_inspection")) == (unclear, rains)
+
+
+def test_a_log_is_told_of_an_unclear_rain_and_settles_it(outfall, tmp_path):
+    rows = ["4/1/2026,received,", "4/15/2026,approved,", "4/16/2026,issued,", "5/4/2026,work_started,"]
+    rows += ["5/5/2026,rain,0.3", "5/6/2026,rain,0.25"]
+
+    def run(*flags):
+        (log := tmp_path / "log.csv").write_text(
+            "\n7,erosion,".join(["case,permit,date,event,value", *rows]), "utf-8"
+        )
+        return outfall("standing", log, *PRAIRIE, "--as-of", "2026-05-07", *flags)
+
+    assert "0.55 in of rain fell from May 5, 2026 to May 6, 2026" in run().out
+    assert run("--json").json["cases"][0]["unclear_rains"][0]["due"] == "2026-05-07"
+    rows.append("5/7/2026,one rain,2026-05-06")
+    assert ("Unclear" in run().out, "(after rain)" in run().out) == (False, True)
+
+
 def test_weeks_stop_when_the_permit_expires():
     found = at_work(on=400)
     assert (found.status, duties(found, "weekly_inspection")[-1]) == ("expired", (168, "missed"))

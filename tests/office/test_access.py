@@ -18,7 +18,8 @@ ACTS = table(
     {
         f"applicant {COUNTER}": "upload submit resubmit withdraw propose-change as-builts start-notice "
         "completion-notice special-notice petition appeal estimates",
-        f"applicant inspector {COUNTER}": "work-started work-paused work-resumed inspected rain fixed placard",
+        f"applicant inspector {COUNTER}": "work-started work-paused work-resumed inspected rain fixed placard "
+        "settle-rain",
         "director reviewer": "checklist complete incomplete request-information findings comment resolve "
         "development-kind governing-result require-amendment approve-method",
         "director reviewer inspector": "violation pass-inspection fail-inspection stabilized enter-site dismiss "

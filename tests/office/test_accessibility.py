@@ -81,6 +81,8 @@ def test_every_action(village, window):
     do("Senior apartments", "clerk", "petition", relief="The pond.", grounds="No room.")
     do("Office park: Bioretention", "inspector", "find-violation", ground="conditions_broken", note="Unmown.")
     do("Office park: Bioretention", "inspector", "violation", reasons="Unmown.")
+    for day in ("2026-10-13", "2026-10-14"):
+        do("Playground", "inspector", "rain", inches="0.3", on=day)
     name = "Cold storage building"
     for slug, given in (
         ("bill-costs", {"item_1": "x", "cost_1": 9, "due": "2026-11-01", "roll_as": "special_charge"}),

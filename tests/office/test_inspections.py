@@ -18,8 +18,10 @@ from outfall.office.inspections.models import Inspection, RainReading, inspectio
 from outfall.office.inspections.site_log import LOG_LINK
 from outfall.office.permits.actions import ACTIONS
 from outfall.office.permits.models import Entry
+from outfall.office.permits.reminders import queue_reminders
 from outfall.office.records import links
-from tests.office.people import client_of, do, file_of, pdf_text, person, send
+from tests.office.billing import seen
+from tests.office.people import bearer, client_of, do, file_of, pdf_text, person, send
 from tests.office.sites import PRAIRIE, mail, open_office, site
 
 KEY = "0123456789abcdef"
@@ -50,8 +52,8 @@ def after_rain():
     return [(str(d.due), d.state) for d in file_of("Hill").standing.duties if d.id == "rain_inspection"]
 
 
-def gauge(day, inches):
-    assert send(client_of("clerk"), "/inspections/rain/", day=day, inches=inches).status_code == 302
+def gauge(day, inches, **more):
+    assert send(client_of("clerk"), "/inspections/rain/", day=day, inches=inches, **more).status_code == 302
 
 
 def test_a_report_that_its_case_can_no_longer_take_is_kept_and_put_before_the_director(hill):
@@ -259,6 +261,40 @@ def test_a_permittee_may_say_that_rain_did_not_run_off_but_not_after_missing_the
     assert (after_rain(), len(mail("director", "lifts an inspection"))) == ([("2026-10-13", "missed")], 1)
     with pytest.raises(InputError, match="that was missed"):
         hill.do(0, "applicant", "rain", inches="0.1", on="2026-10-12")
+
+
+def test_all_who_need_to_know_are_told_of_a_rain_across_midnight_and_the_gauge_settles_it(hill):
+    gauge("2026-10-13", "0.3"), gauge("2026-10-14", "0.3")
+    queue_reminders(), queue_reminders()
+    said = "If it was one rain, an inspection is due by Oct 15, 2026"
+    assert len(mail("applicant", said)) == 1
+    assert re.search(said.replace("Oct", r"Oct\.?"), seen(f"/cases/{hill.case.pk}/", "applicant"))
+    assert "rain that ended on Oct 14, 2026 was one rain" in seen("/", "inspector")
+    assert (seen("/inspections/rain/").count("If these days were one rain"), after_rain()) == (2, [])
+    [told] = bearer("director").get(f"/api/v1/cases/{hill.case.pk}").json()["unclear_rains"]
+    assert (told["inches"], told["due"]) == ("0.6", "2026-10-15")
+    for answer, duties in (("false", []), ("true", [("2026-10-15", "open")])):
+        gauge("2026-10-14", "0.3", one_rain=answer)
+        assert (after_rain(), "one rain" in seen("/", "inspector")) == (duties, False)
+        assert "Unclear" not in seen("/inspections/rain/")
+
+
+def test_a_site_settles_its_own_unclear_rain(hill):
+    gauge("2026-10-12", "0.3")
+    hill.do(1, "applicant", "rain", inches="0.2").do(0, "applicant", "work-paused")
+    assert "An inspection after rain may be owed." in seen(f"/cases/{hill.case.pk}/", "applicant")
+    hill.do(0, "applicant", "settle-rain", rain="2026-10-13", was="separate_rains", note="Dry all night.")
+    assert (hill.file.standing.unclear_rains, len(mail("director", "said to be separate"))) == ([], 1)
+    hill.do(0, "director", "correct", entry=hill.file.entries[-1].number, reason="It was not.")
+    hill.do(0, "inspector", "settle-rain", rain="2026-10-13", was="one_rain", note="From 10 to 2.")
+    assert (after_rain(), len(mail("applicant", "was one rain."))) == ([("2026-10-14", "open")], 1)
+
+
+def test_sites_to_visit_give_the_year_only_when_it_is_another(hill, on):
+    on("2026-10-20")
+    assert "due Oct 19 (overdue)" in seen("/inspections/", "inspector")
+    on("2027-01-05")
+    assert re.search(r"due (Oct|Dec) \d+, 2026 \(overdue\)", seen("/inspections/", "inspector"))
 
 
 def test_a_file_of_rain_is_imported_whole_or_not_at_all(hill):

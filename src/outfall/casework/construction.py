@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import date
 from decimal import Decimal, InvalidOperation
 
+from outfall.casework import split_rain
 from outfall.casework.events import Event
 from outfall.casework.permit import must_be_in_force
 from outfall.casework.state import Case, Refused, Status
@@ -90,8 +91,12 @@ def rain(case: Case, event: Event) -> None:
     case.rain_by_day[event.date] = before + inches
     if case.working and (clock := case.clock("rain_inspection", event.date)):
         threshold = case.rule(case.keys.inspection_rain, event.date)
-        if threshold is not None and before < threshold <= before + inches:
+        if threshold is None or event.date in case.joined_rains:
+            return
+        if before < threshold <= before + inches:
             case.owe("rain_inspection", "applicant", event.date, clock)
+        if inches:
+            split_rain.weigh(case, event.date, threshold, lambda: case.run(clock, event.date))
 
 
 def inspected(case: Case, event: Event) -> None:
@@ -106,6 +111,7 @@ def inspected(case: Case, event: Event) -> None:
         for duty in in_time or overdue[-1:]:
             duty.done_on = day
         case.release(day, kind)
+    split_rain.inspected(case, day)
     if case.working:
         _start_week(case, day)
 
@@ -197,4 +203,5 @@ HANDLERS: dict[str, Callable[[Case, Event], None]] = {
         )
     },
     "rain_without_runoff": rain,
+    **split_rain.HANDLERS,
 }

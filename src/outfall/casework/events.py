@@ -53,6 +53,8 @@ EVENTS = {
     "work_resumed": "Work resumed",
     "rain": "Rain",
     "rain_without_runoff": "Rain that did not run off",
+    "one_rain": "Unclear rain found to be one rain",
+    "separate_rains": "Unclear rain found to be separate rains",
     "inspected": "Inspected by the permittee",
     "completed": "Practices installed",
     "completion_notice": "Notice of completion",

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
+
+from outfall.core.days import short_date
 
 GROUNDS = {
     "no_permit": "Work that needs a permit is going on without one",
@@ -85,3 +88,21 @@ class Appeal:
     @property
     def is_staying(self) -> bool:
         return self.stays and not self.outcome and self.peril_on is None
+
+
+@dataclass(frozen=True)
+class UnclearRain:
+    """If these days' rain was one rain, an inspection was owed by `due`. `inspected_on` is the first after that."""
+
+    first_day: date
+    last_day: date
+    inches: Decimal
+    due: date
+    inspected_on: date | None = None
+
+    def in_words(self, today: date) -> str:
+        return (
+            f"{self.inches.normalize():f} in of rain fell from {short_date(self.first_day)} to "
+            f"{short_date(self.last_day)}, too little on any one day to call for an inspection. If it was one rain, "
+            f"an inspection {'is' if today <= self.due else 'was'} due by {short_date(self.due)}."
+        )

@@ -11,7 +11,7 @@ from outfall.casework.construction import MOST_RAIN_IN
 
 # `later` is a day whose rain is in a later `accumulated` total.
 State = Literal["measured", "trace", "missing", "later", "accumulated"]
-Verdict = Literal["dry", "light", "inspect", "uncertain", "missing"]
+Verdict = Literal["dry", "light", "inspect", "uncertain", "split", "missing"]
 _FLAGS: dict[str, State] = {"T": "trace", "TRACE": "trace", "M": "missing", "": "missing", "S": "later"}
 
 

@@ -17,7 +17,7 @@ from outfall.casework import (
     waivers,
 )
 from outfall.casework.events import EVENTS, Event, Permit, article_of
-from outfall.casework.matters import Appeal, Deficiency, Violation, Waiver
+from outfall.casework.matters import Appeal, Deficiency, UnclearRain, Violation, Waiver
 from outfall.casework.state import DUTIES, LASTING, Case, Owed, Party, Refused, Status
 from outfall.core.errors import Fault, did_you_mean, refuse
 from outfall.ordinance.calendar import DAY, LAST_YEAR, Calendar
@@ -106,6 +106,23 @@ class Standing:
     @property
     def appeals(self) -> list[Appeal]:
         return list(self._case.appeals.values())
+
+    @property
+    def unclear_rains(self) -> list[UnclearRain]:
+        """Each may have called for an inspection, and none was made in time to put that beyond doubt."""
+        return list(self._case.unclear_rains.values())
+
+    @property
+    def joined_rains(self) -> list[UnclearRain]:
+        """Those that were found to be one rain, and so made a duty."""
+        return list(self._case.joined_rains.values())
+
+    @property
+    def rain_to_answer(self) -> list[UnclearRain]:
+        """The unclear rains of an open case that no inspection has followed."""
+        return (
+            [] if self.status in FINAL else [found for found in self.unclear_rains if not found.inspected_on]
+        )
 
     @property
     def orders(self) -> dict[str, date]:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any, Literal, TypeVar
 
 from outfall.casework.events import Event, Permit, article_of
-from outfall.casework.matters import Appeal, Deficiency, Violation, Waiver
+from outfall.casework.matters import Appeal, Deficiency, UnclearRain, Violation, Waiver
 from outfall.ordinance.calendar import LAST_YEAR, Calendar
 from outfall.ordinance.keys.clocks import CLOCKS, Clock
 from outfall.ordinance.keys.enforcement import ENFORCEMENT, EnforcementKeys
@@ -163,6 +163,8 @@ class Case:
     orders: dict[str, date] = field(default_factory=dict)  # the enforcement steps that stand, by event
     months: tuple[int, int] = (0, 0)  # between a practice's inspections, and between its certifications
     counted_from: date | None = None  # a practice's last inspection before it was inventoried
+    unclear_rains: dict[date, UnclearRain] = field(default_factory=dict)  # by the last day of each
+    joined_rains: dict[date, UnclearRain] = field(default_factory=dict)  # those found to be one rain
 
     def trial(self) -> "Case":
         """A copy on which to try an event."""

@@ -51,6 +51,9 @@ def standing(
             )
         for note in found.notes:
             say(note)
+        for rain in found.unclear_rains:
+            settle = f"To settle it, log one_rain or separate_rains, with {rain.last_day} as its value."
+            say(f"Unclear: {rain.in_words(today)} {settle}", "yellow")
         if rows := [
             (d.title, d.owed_by, d.trigger_date, d.due, d.state) for d in found.duties if d.state != "done"
         ]:

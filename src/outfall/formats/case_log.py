@@ -50,7 +50,8 @@ def _values(table: Table, kinds: list[str]) -> tuple[list[str], list[Fault]]:
     dated = {
         i
         for i, kind in enumerate(kinds)
-        if kind == "issued" and re.search(r"\d[-/.]\d+[-/.]\d|[a-z]{3}.* \d{4}", texts[i].lower())
+        if kind in ("one_rain", "separate_rains")
+        or (kind == "issued" and re.search(r"\d[-/.]\d+[-/.]\d|[a-z]{3}.* \d{4}", texts[i].lower()))
     }
     counted = {
         i
@@ -131,4 +132,7 @@ def standings(
 
 def standing_document(standing: Standing) -> dict[str, Any]:
     names = ("status", "expires", "duties", "approves_by_silence_on", "deemed_approved_on", "earliest_start")
-    return {name: getattr(standing, name) for name in (*names, "notes", "provisional", "to_settle")}
+    return {
+        name: getattr(standing, name)
+        for name in (*names, "notes", "provisional", "to_settle", "unclear_rains")
+    }

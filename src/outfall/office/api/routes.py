@@ -106,6 +106,7 @@ def _summary(file: CaseFile) -> dict[str, Any]:
         "address": project.address,
         "parcel": project.parcel_number,
         "duties": plain(standing.duties),
+        "unclear_rains": plain(standing.unclear_rains),
     }
 
 

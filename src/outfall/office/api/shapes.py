@@ -34,6 +34,14 @@ class Duty(Schema):
     citation: str
 
 
+class UnclearRain(Schema):
+    first_day: datetime.date
+    last_day: datetime.date
+    inches: str
+    due: datetime.date
+    inspected_on: datetime.date | None
+
+
 class CaseSummary(Schema):
     id: int
     number: str | None
@@ -47,6 +55,7 @@ class CaseSummary(Schema):
     expires: datetime.date | None
     approves_by_silence_on: datetime.date | None
     duties: list[Duty]
+    unclear_rains: list[UnclearRain]
 
 
 class Entry(Schema):

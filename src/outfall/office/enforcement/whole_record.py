@@ -2,9 +2,10 @@
 
 import zipfile
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 from typing import IO
 
+from outfall.casework.events import EVENTS
 from outfall.casework.matters import Violation
 from outfall.casework.state import STATUSES
 from outfall.documents import pdf
@@ -88,13 +89,14 @@ class Record:
         reports = list(case.inspections.prefetch_related("photos__file"))
         documents = list(case.documents.select_related("file"))
         rains = {duty.trigger_date for duty in file.standing.duties if duty.id == "rain_inspection"}
+        for rain in (*file.standing.joined_rains, *file.standing.unclear_rains):
+            rains |= {rain.first_day + timedelta(n) for n in range((rain.last_day - rain.first_day).days + 1)}
         yield pdf.heading("The record, in date order")
         for event in file.events:
             if (entry := entries.get(event.number)) is None:
                 if event.date in rains:
-                    yield pdf.heading(
-                        f"{long_date(event.date)}: {event.value} in of rain at the municipality's gauge", 2
-                    )
+                    what = f"{event.value} in of rain" if event.kind == "rain" else f"{EVENTS[event.kind]},"
+                    yield pdf.heading(f"{long_date(event.date)}: {what} at the municipality's gauge", 2)
                 continue
             of = f" of entry {entry.value}" * (entry.kind == "corrected") + " (struck out)" * (
                 entry.number in struck

@@ -74,6 +74,7 @@ class RainReading(models.Model):
     state = models.CharField(max_length=12)
     thousandths_in = models.PositiveIntegerField(default=0)
     ended = models.TimeField(null=True)
+    one_rain = models.BooleanField(null=True)  # with the wet days just before it, if anyone has said
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("day", "source"), name="one_reading_a_source"),)

@@ -163,6 +163,7 @@ class Summary(models.Model):
     in_violation = models.BooleanField()
     appealed = models.BooleanField()
     condition = models.CharField(max_length=10, blank=True)  # of a practice
+    unclear_rain = models.DateField(null=True)  # the last day of the latest that no inspection has followed
 
     unexported = True
 

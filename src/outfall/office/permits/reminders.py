@@ -61,6 +61,18 @@ def _of_silences(today: date) -> Iterator[_Reminder]:
             yield _Reminder(file.case, f"silence:{file.case.pk}", text)
 
 
+def _of_unclear_rains(today: date) -> Iterator[_Reminder]:
+    """While an inspection would still be in time. Staff see it on their first page."""
+    lately = summaries.summaries().filter(unclear_rain__gte=today - timedelta(max(DAYS_BEFORE)))
+    for file in files_of([row.case for row in lately]):
+        for rain in (rain for rain in file.standing.rain_to_answer if today <= rain.due):
+            text = (
+                f"An inspection after rain may be owed. {rain.in_words(today)} "
+                "Log one by then, or tell the office that they were separate rains."
+            )
+            yield _Reminder(file.case, f"rain:{file.case.pk}:{rain.last_day}", text, to_staff=False)
+
+
 def _queue(reminders: list[_Reminder], staff: list[str]) -> None:
     """Most went out in an earlier round, which two queries tell for them all."""
     members = Member.objects.filter(
@@ -82,6 +94,6 @@ def _queue(reminders: list[_Reminder], staff: list[str]) -> None:
 def queue_reminders() -> None:
     summaries.refresh()
     today, staff = municipality().today(), letters.reviewers()
-    reminders = [*_of_duties(today), *_of_expiries(today), *_of_silences(today)]
+    reminders = [*_of_duties(today), *_of_expiries(today), *_of_silences(today), *_of_unclear_rains(today)]
     for start in range(0, len(reminders), BATCH):
         _queue(reminders[start : start + BATCH], staff)

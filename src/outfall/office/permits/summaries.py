@@ -32,6 +32,7 @@ def _rows(file: CaseFile, stamp: str) -> tuple[Summary, list[Duty]]:
         in_violation=any(violation.is_open for violation in now.violations),
         appealed=any(not appeal.outcome for appeal in now.appeals),
         condition=condition_in(now).state if file.is_upkeep else "",
+        unclear_rain=max((rain.last_day for rain in now.rain_to_answer), default=None),
     )
     return summary, [*now.pending, *filter(None, [now.next_visit])]
 

@@ -45,6 +45,13 @@ def record_of_rain(request: Request) -> HttpResponse:
             widget=forms.TimeInput({"type": "time", "class": "short"}),
             help_text="Optional. An inspection logged earlier that day then does not count for it.",
         ),
+        "one_rain": forms.NullBooleanField(
+            label="Was it one rain with the day before?",
+            widget=forms.Select(
+                choices=[("", "Not known"), ("true", "Yes, one rain"), ("false", "No, separate rains")]
+            ),
+            help_text="Optional. It settles days that are unclear, for every site.",
+        ),
         "dry_since": day_field(
             "It was dry from this day until then",
             required=False,
@@ -62,10 +69,13 @@ def record_of_rain(request: Request) -> HttpResponse:
             raise refusal(
                 "The day cannot be in the future, and the dry days must be within the year before it."
             )
+        eve = rain_between(day - timedelta(1), day - timedelta(1))
+        if given["one_rain"] and not (reading.inches and any(row.thousandths_in for row in eve.values())):
+            raise refusal("One rain needs rain on this day and the day before. Answer on its last day.")
         held = rain_between(since, day)
         dry = (since + timedelta(n) for n in range((day - since).days))
         rain.keep(request.user, "gauge", {other: Reading("measured") for other in dry if other not in held})
-        rain.keep(request.user, "gauge", {day: reading}, given["ended"])
+        rain.keep(request.user, "gauge", {day: reading}, given["ended"], given["one_rain"])
         return reverse("gauge")
 
     limits = [

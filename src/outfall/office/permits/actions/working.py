@@ -4,9 +4,10 @@ from datetime import date
 
 from django import forms
 
-from outfall.casework.standing import Duty
+from outfall.casework.standing import FINAL, Duty
+from outfall.core.days import short_date
 from outfall.office.permits import letters, other_permits
-from outfall.office.permits.actions.base import APPLICANT, DIRECTOR, FIELD, ON_SITE, Action, Note
+from outfall.office.permits.actions.base import APPLICANT, DIRECTOR, FIELD, ON_SITE, Action, Note, one_of
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.models import Entry
 from outfall.office.web.forms import Amount, day_field, long_text, radios, refusal
@@ -173,13 +174,54 @@ class RecordRain(_OnSite):
 
     def perform(self) -> None:
         inches, missed, owed = self.cleaned_data["inches"], _missed(self.file), _binding(self.file)
+        unclear = {rain.last_day for rain in self.file.standing.unclear_rains}
         self.enter(
             "rain_without_runoff" if self.cleaned_data["no_runoff"] else "rain", str(inches), f"{inches} in."
         )
         if not self.user.is_staff and _missed(self.file) < missed:
             raise refusal("That would remove an inspection that was missed. Ask the office to enter it.")
-        if owed - _binding(self.file):
+        now = _binding(self.file)
+        unclear -= {rain.last_day for rain in self.file.standing.unclear_rains}
+        if owed - now:
             self.tell_staff(f"A site's reading lifts an inspection after rain. It is dated {self.day}.")
+        elif unclear and not now - owed:
+            self.tell_staff(
+                f"A site's reading puts an unclear rain below the threshold. It is dated {self.day}."
+            )
+
+
+class SettleRain(Action):
+    slug, title, roles, dated = "settle-rain", "Settle an unclear rain", ON_SITE, False
+
+    @classmethod
+    def blocked(cls, file: CaseFile) -> str:
+        return (
+            "" if file.standing.unclear_rains and file.standing.status not in FINAL else "No rain is unclear."
+        )
+
+    def asks(self) -> dict[str, forms.Field]:
+        rains = [
+            (str(r.last_day), r.in_words(self.file.today)) for r in self.file.standing.unclear_rains[::-1]
+        ]
+        answers = [
+            ("one_rain", "One rain, which called for an inspection"),
+            ("separate_rains", "Separate rains, which called for none"),
+        ]
+        return {
+            "rain": one_of("Which rain", rains),
+            "was": radios("What it was", answers),
+            "note": long_text("How you know", 2, help_text="Such as the hours when it rained."),
+        }
+
+    def perform(self) -> None:
+        given = self.cleaned_data
+        ended = short_date(date.fromisoformat(given["rain"]))
+        self.enter(given["was"], given["rain"], f"The rain that ended on {ended}. {given['note']}")
+        if given["was"] == "separate_rains":
+            self.tell_staff(f"An unclear rain is said to be separate rains. It ended on {ended}.")
+        elif self.user.is_staff:
+            what = f"The rain that ended on {ended} was one rain. It calls for an inspection."
+            letters.tell(self.case, letters.applicants_of(self.case), what)
 
 
 def _awaited(file: CaseFile, duty: str) -> list[Duty]:
@@ -302,6 +344,7 @@ ACTIONS = (
     SettleOtherPermit,
     Inspect,
     RecordRain,
+    SettleRain,
     GiveCompletionNotice,
     RecordInstalled,
     PauseWork,
