@@ -73,7 +73,8 @@ def put_back(name, build):
             (kept / "whole").touch()
     connection.close()
     shutil.rmtree(FOLDER.rain, ignore_errors=True)
-    FOLDER.backup_key.unlink(missing_ok=True)
+    for mark in (FOLDER.backup_key, FOLDER.restored_mark):
+        mark.unlink(missing_ok=True)
     _copy_files(kept, FOLDER.path)
     if ON_POSTGRESQL:
         databases.copy_postgresql(template, LIVE)

@@ -125,7 +125,9 @@ def records(folder):
     named = {row[2] for row in found["records.StoredFile"].values()}
     for path in (path for path in folder.path.rglob("*") if path.is_file()):
         name = path.relative_to(folder.path).as_posix()
-        if path.name in named or not re.match(r"office\.sqlite3|postgresql$|.*\.lock$|backups/|files/", name):
+        if path.name in named or not re.match(
+            r"office\.sqlite3|postgresql$|.*\.lock$|backups|restored$|files/", name
+        ):
             found[name] = hashlib.sha256(path.read_bytes()).hexdigest()
     return found
 
@@ -134,7 +136,7 @@ def copy_of_office(tmp_path, elsewhere, path=None, **kind):
     """The tests' office as it is now, in a folder and a database of its own."""
     backup.write_backup(settings.FOLDER, tmp_path / "copy.zip")
     elsewhere(**kind)
-    backup.restore(tmp_path / "copy.zip", folder := Folder.at(path or tmp_path / "copy"))
+    backup.restore(tmp_path / "copy.zip", folder := Folder.at(path or tmp_path / "copy"), live=True)
     return folder
 
 

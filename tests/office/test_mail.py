@@ -12,6 +12,7 @@ from django.db import connection
 from outfall.office.mail import password
 from outfall.office.mail.models import Message, ServerPassword
 from outfall.office.mail.outbox import queue, send_due
+from outfall.office.municipality.daily_backup import back_up
 from outfall.office.municipality.models import Municipality, municipality
 from outfall.office.permits.reminders import queue_reminders
 from tests.office.people import client_of, do, file_of, send
@@ -49,6 +50,24 @@ def test_a_message_is_tried_until_it_goes_and_then_never_again(smtp, on):
         "Two Bcc: lines@demo.invalid",
         None,
     )
+
+
+def test_a_restored_office_says_that_it_holds_its_mail_and_backups_until_released(smtp, tmp_path):
+    Municipality.objects.update(backup_folder=str(tmp_path))
+    settings.FOLDER.restored_mark.touch()
+    smtp.start()
+    try:
+        send_due()
+        assert (len(smtp.handler), back_up().error, list(tmp_path.iterdir())) == (0, "", [])
+        assert "ask an administrator or the director to release" in client_of("clerk").get("/cases/").text
+        assert 'href="/outbox/release/"' in client_of("director").get("/").text
+        assert send(client_of("director"), "/outbox/release/").status_code == 400
+        assert send(client_of("director"), "/outbox/release/", real="on").status_code == 302
+        send_due()
+    finally:
+        smtp.stop()
+    assert (len(smtp.handler), back_up().path) == (1, str(tmp_path / "outfall-daily-2026-10-14.zip"))
+    assert "No mail is being sent" not in client_of("clerk").get("/").text
 
 
 def test_a_server_that_stops_mid_message_gets_it_again_as_the_same_message(smtp, on):

@@ -42,7 +42,8 @@ def test_init_serve_back_up_and_restore(tmp_path, elsewhere, outfall):
         assert json.loads(fetch(link.partition("setup")[0] + "healthz")) == {"status": "ok"}
         assert outfall("backup", zipped, *data).status == 0
         assert "is running" in outfall("restore", zipped, *data).err
-    assert outfall("restore", zipped, *data).status == 0
+    assert outfall("restore", zipped, *data, "--json").json["mail_held"]
+    assert Folder.at(data[1]).restored_mark.exists()
     assert outfall("check", *data).status == 0
     assert len(list(tmp_path.glob("office-before-*/secret-key"))) == 1
     assert (tmp_path / "office" / "office.sqlite3").exists() != ON_POSTGRESQL
@@ -96,7 +97,8 @@ def test_an_encrypted_backup_opens_only_with_its_key(village, tmp_path, elsewher
     assert "does not open it" in outfall("restore", sealed, *into, "--key", other).err
     assert "does not open it" in outfall("restore", tmp_path / "cut", *into, "--key", key).err
     assert not (tmp_path / "restored").exists()
-    assert outfall("restore", sealed, *into, "--key", key).status == 0
+    assert outfall("restore", sealed, *into, "--key", key, "--live").status == 0
+    assert not Folder.at(into[1]).restored_mark.exists()
     assert records(Folder.at(tmp_path / "restored")) == before
 
 
@@ -243,6 +245,43 @@ def test_one_lost_file_is_told_of_and_does_not_cost_the_rest(empty, tmp_path, ou
     run = outfall(*restoring, "--accept-damage")
     assert (run.status, "lost.txt" in run.out) == (1, True)
     assert Folder.at(tmp_path / "office").file(kept.sha256).read_bytes() == b"kept"
+
+
+@pytest.mark.one_database
+def test_a_backup_replaces_only_this_offices_and_never_a_better_one(empty, tmp_path, outfall):
+    def to(name):
+        return outfall("backup", tmp_path / name, "--data", settings.FOLDER.path)
+
+    lost, night = store(None, "lost.txt", b"to be lost as well"), tmp_path / "night.zip"
+    assert ["It replaced" in to("night.zip").out for _ in range(2)] == [False, True]
+    settings.FOLDER.backups_written.unlink()  # as after a restore
+    assert "It replaced" in to("night.zip").out
+    good = night.read_bytes()
+    for change, words in (
+        (in_manifest(b'"secret-key": "', b'"secret-key": "0'), "Another office"),
+        (lambda m: m.pop("manifest.json"), "Something else"),
+    ):
+        (other := tmp_path / "other.zip").write_bytes(good)
+        rewritten(other, change)
+        before = other.read_bytes()
+        assert (words in to("other.zip").err, other.read_bytes()) == (True, before)
+    path_of(lost).unlink()
+    assert ["night.zip is left as it was" in to("night.zip").err for _ in range(2)] == [True, True]
+    assert (night.read_bytes(), [p.name for p in tmp_path.glob("night-*")]) == (
+        good,
+        ["night-incomplete.zip"],
+    )
+
+
+@pytest.mark.one_database
+def test_an_encrypted_file_is_replaced_only_if_this_office_wrote_it(empty, tmp_path, outfall):
+    data, night = ("--data", settings.FOLDER.path, "--json"), tmp_path / "night.zip.age"
+    night.write_bytes(theirs := b"age-encryption.org/v1 and the rest")
+    assert outfall("backup", night, *data).status == 2
+    outfall("backup-key", tmp_path / "key.txt", *data)
+    first, second = (outfall("backup", night, *data).json for _ in range(2))
+    assert (first["replaced"], second["replaced"], second["moved_aside"]) == (False, True, None)
+    assert [(str(p), p.read_bytes()) for p in tmp_path.glob("night-*")] == [(first["moved_aside"], theirs)]
 
 
 @pytest.mark.parametrize("postgresql", [False, pytest.param(True, marks=pytest.mark.postgresql)])

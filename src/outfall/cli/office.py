@@ -11,7 +11,7 @@ import typer
 
 from outfall.cli.options import AsJson
 from outfall.cli.output import emit, say, tell
-from outfall.cli.safekeeping import Data, backup, backup_key, check, restore
+from outfall.cli.safekeeping import ON_HOLD, Data, backup, backup_key, check, restore
 from outfall.core.errors import Fault, InputError, refuse
 
 if TYPE_CHECKING:
@@ -125,6 +125,8 @@ def serve(
 
         if settings.AUTHENTICATOR_REQUIRED and not url.startswith("https:"):
             tell("Warning: passwords and records will cross the network unencrypted. Put HTTPS in front.")
+        if folder.restored_mark.exists():
+            tell(f"This office was restored. {ON_HOLD}")
         if User.objects.exists():
             _announce("The office is at", f"{url}/", no_browser, as_json)
         else:
@@ -145,6 +147,8 @@ def worker(
         server.start(folder, url := server.check_url(url), running)
         from outfall.office.worker import work
 
+        if folder.restored_mark.exists():
+            tell(f"This office was restored. {ON_HOLD}")
         _announce("Working for the office at", f"{url}/", True, as_json)
         work(threading.Event())
 

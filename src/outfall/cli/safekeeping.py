@@ -10,6 +10,10 @@ from outfall.cli.output import emit, say
 from outfall.core.errors import InputError
 
 Data = Annotated[Path | None, typer.Option("--data", metavar="DIR", help="The office's data folder.")]
+ON_HOLD = (
+    "Mail is held, and daily backups stay in the data folder, in case this is a spare copy. If it is the real office, "
+    'sign in as an administrator or the director, and choose "release the mail" at the top of any page.'
+)
 
 
 def backup(
@@ -18,17 +22,31 @@ def backup(
     as_json: AsJson = False,
 ) -> None:
     """Take a consistent copy of everything, even while the office runs."""
-    from outfall.office.backup import write_backup
+    from outfall.office.backup import take
     from outfall.office.folder import Folder
 
     folder = Folder.at(data)
     folder.require()
-    count, encrypted = write_backup(folder, file), folder.backup_key.exists()
+    taken, encrypted = take(folder, file), folder.backup_key.exists()
     if as_json:
-        emit({"backup": file, "files": count, "encrypted": encrypted})
+        emit(
+            {
+                "backup": file,
+                "files": taken.files,
+                "encrypted": encrypted,
+                "replaced": taken.replaced,
+                "moved_aside": taken.moved_aside,
+            }
+        )
     else:
         care = "It is encrypted." if encrypted else "It is not encrypted, so keep it private."
-        say(f"Backed up the database and {count} stored files to {file}. {care}")
+        say(f"Backed up the database and {taken.files} stored files to {file}. {care}")
+        if taken.replaced:
+            say("It replaced this office's earlier backup of that name.")
+        if taken.moved_aside:
+            say(
+                f"The encrypted file of that name may not be this office's, so it is kept as {taken.moved_aside}."
+            )
 
 
 def backup_key(
@@ -65,24 +83,25 @@ def restore(
             help="Take a backup of an office that had lost a file, or whose log was altered.",
         ),
     ] = False,
+    live: Annotated[
+        bool, typer.Option("--live", help="This takes the real office's place, so do not hold its mail.")
+    ] = False,
 ) -> None:
-    """Verify a backup, then put it in place. What was there is moved aside."""
+    """Verify a backup, then put it in place. What was there is moved aside. Mail is held until it is released."""
     from outfall.office import backup as backups
     from outfall.office.folder import Folder
 
     folder = Folder.at(data)
-    aside = backups.restore(file, folder, key, accept_damage)
+    aside = backups.restore(file, folder, key, accept_damage, live)
     damage = list(backups.problems(folder)) if accept_damage else []
     if as_json:
-        emit({"data": folder.path, "moved_aside": aside, "problems": damage})
+        emit({"data": folder.path, "moved_aside": aside, "problems": damage, "mail_held": not live})
     else:
         say(
             f"{'Restored' if damage else 'Verified and restored'} to {folder.path}."
             + f" What was there is now in {aside}." * bool(aside)
         )
-        say(
-            "If this is a spare copy, do not serve it: it would send the office's mail, and write over its backups."
-        )
+        say("Once served it sends the office's mail, so run no other copy." if live else ON_HOLD)
         for problem in damage:
             say(problem)
     raise typer.Exit(Exit.NOT_MET if damage else Exit.DONE)

@@ -112,18 +112,26 @@ def flush_folder(path: Path) -> None:
 
 
 @contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Puts the system's refusal in words."""
+    try:
+        yield
+    except OSError as error:
+        mend = "Check that the folder exists and that no other program has the file open."
+        raise InputError(Fault(str(path), f"The file cannot be written ({error.strerror}).", mend)) from None
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch path beside `path` that takes its place only once it is whole."""
     scratch = path.parent / f".{path.stem}-{secrets.token_hex(4)}{path.suffix}"
     try:
-        yield scratch
-        with scratch.open("rb+") as file:
-            os.fsync(file.fileno())
-        scratch.replace(path)
-        flush_folder(path.parent)
-    except OSError as error:
-        mend = "Check that the folder exists and that no other program has the file open."
-        raise InputError(Fault(str(path), f"The file cannot be written ({error.strerror}).", mend)) from None
+        with writing(path):
+            yield scratch
+            with scratch.open("rb+") as file:
+                os.fsync(file.fileno())
+            scratch.replace(path)
+            flush_folder(path.parent)
     finally:
         if scratch.exists():
             scratch.unlink()

@@ -10,30 +10,40 @@ import sqlite3
 import zipfile
 import zlib
 from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from outfall import __version__
 from outfall.core.errors import Fault, InputError
-from outfall.core.text import flush_folder, replacing, write_text
-from outfall.office import sealing
+from outfall.core.text import flush_folder, replacing, write_text, writing
+from outfall.office import earlier_backup, sealing
 from outfall.office.database import address, moving
+from outfall.office.earlier_backup import LARGEST_MANIFEST, MANIFEST
 from outfall.office.folder import DATABASE, Folder, postgresql_named
 from outfall.office.integrity import newer_migrations, problems, sha256_of, stored_files, unusable
 from outfall.office.opening import load_models
 
-__all__ = ["MANIFEST", "Incomplete", "newer_migrations", "problems", "restore", "suffix", "write_backup"]
+__all__ = [
+    "MANIFEST",
+    "Incomplete",
+    "newer_migrations",
+    "problems",
+    "restore",
+    "suffix",
+    "take",
+    "write_backup",
+]
 
-MANIFEST = "manifest.json"
-LARGEST_MANIFEST = 200_000_000
+ON_HOLD = "While this file is here, the office sends no mail and keeps its daily backups in this folder.\n"
 _MEMBER = re.compile(
     r"office\.sqlite3|secret-key|backup-key|demo|rain/[\w-]+\.json|files/[0-9a-f]{2}/[0-9a-f]{64}"
 )
 
 
 class Incomplete(InputError):
-    """The backup was written, with every record, but a stored file was missing or changed."""
+    """The backup was written, but a stored file was missing or changed, or the database is damaged."""
 
 
 def suffix(folder: Folder) -> str:
@@ -59,27 +69,36 @@ def _copy_records(folder: Folder, out: Path) -> dict[str, str]:
         raise InputError(Fault(str(folder.database), f"The database cannot be copied: {error}.")) from None
 
 
-def _pack(members: dict[str, Path], out: Path) -> dict[str, str]:
-    digests = {name: sha256_of(path) for name, path in members.items()}
+def _pack(members: dict[str, Path], digests: dict[str, str], out: Path) -> None:
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
         archive.writestr(
             MANIFEST, json.dumps({"format": 1, "outfall_version": __version__, "files": digests})
         )
         for name, path in members.items():
             archive.write(path, name)
-    return digests
 
 
-def write_backup(folder: Folder, out: Path) -> int:
-    """Safe while the office runs: files are written before their records, and never change. Gives their count."""
+@dataclass(frozen=True)
+class Taken:
+    """`replaced`: an earlier backup had the name. `moved_aside`: where a file that may be one is now."""
+
+    files: int
+    replaced: bool = False
+    moved_aside: Path | None = None
+
+
+def take(folder: Folder, out: Path) -> Taken:
+    """Safe while the office runs: files are written before their records, and never change.
+
+    Only a backup of this office is replaced, and only by one that lacks nothing more than it did.
+    """
     folder.require(moving=True)
     if out.resolve().is_relative_to(folder.path) and out.resolve().parent != folder.backups:
         raise InputError(
             Fault(str(out), "That is inside the data folder.", "Choose a place on another disk.")
         )
-    if out.exists() and not (zipfile.is_zipfile(out) or sealing.is_sealed(out)):
-        raise InputError(Fault(str(out), "Something else has that name.", "Choose another."))
-    with replacing(out) as partial, TemporaryDirectory() as scratch:
+    earlier, asked, aside = earlier_backup.at(folder, out), out, None
+    with writing(out), TemporaryDirectory() as scratch:
         snapshot = Path(scratch) / DATABASE
         stored = _copy_records(folder, snapshot)
         others = [folder.secret, folder.backup_key, folder.demo_mark, *folder.rain.glob("[!.]*.json")]
@@ -87,20 +106,41 @@ def write_backup(folder: Folder, out: Path) -> int:
         members = {DATABASE: snapshot} | {
             p.relative_to(folder.path).as_posix(): p for p in others if p.exists()
         }
-        partial.touch(0o600)
-        if folder.backup_key.exists():
-            digests = _pack(members, Path(scratch) / "plain.zip")
-            sealing.seal(folder, Path(scratch) / "plain.zip", partial)
-        else:
-            digests = _pack(members, partial)
+        # First, since the check opens the copy, and its digest must be of the bytes that are packed.
+        damage = list(unusable(Folder(Path(scratch)))) if earlier else []
+        digests = {name: sha256_of(path) for name, path in members.items()}
+        whole = {name.rpartition("/")[2] for name, digest in digests.items() if name.endswith(digest)}
+        lost = {sha256: name for sha256, name in stored.items() if sha256 not in whole}
+        if earlier and (damage or not lost.keys() <= earlier.lacks):
+            out = earlier_backup.beside(out, "incomplete")
+            earlier = earlier_backup.at(folder, out)
+        with replacing(out) as partial:
+            partial.touch(0o600)
+            if folder.backup_key.exists():
+                _pack(members, digests, Path(scratch) / "plain.zip")
+                sealing.seal(folder, Path(scratch) / "plain.zip", partial)
+            else:
+                _pack(members, digests, partial)
+            if earlier and not earlier.known:
+                aside = out.rename(earlier_backup.beside(out, f"before-{datetime.now():%Y%m%d-%H%M%S-%f}"))
+    earlier_backup.remember(folder, out, lost)
     # The rest is worth having even so, which is why this comes last.
-    whole = {name.rpartition("/")[2] for name, digest in digests.items() if name.endswith(digest)}
-    if lost := [name for sha256, name in stored.items() if sha256 not in whole]:
-        problem = "It was written, but the stored file {} is missing or changed."
+    if wrong := [*(f"The stored file {name} is missing or changed." for name in lost.values()), *damage]:
+        kept = f"{asked} is left as it was. " * (out != asked)
         raise Incomplete(
-            *(Fault(str(out), problem.format(name), "Keep the earlier backups.") for name in lost)
+            *(
+                Fault(
+                    str(out), f"It was written, but is not whole. {why}", f"{kept}Keep the earlier backups."
+                )
+                for why in wrong
+            )
         )
-    return len(stored)
+    return Taken(len(stored), bool(earlier and earlier.known), aside)
+
+
+def write_backup(folder: Folder, out: Path) -> int:
+    """As `take`. Gives the count of stored files."""
+    return take(folder, out).files
 
 
 def _unpack(source: Path, into: Path, key: Path | None, accept_damage: bool) -> None:
@@ -181,9 +221,12 @@ def _put_in_place(unpacked: Folder, folder: Folder, aside: Path | None) -> None:
 
 
 def restore(
-    source: Path, folder: Folder, key: Path | None = None, accept_damage: bool = False
+    source: Path, folder: Folder, key: Path | None = None, accept_damage: bool = False, live: bool = False
 ) -> Path | None:
-    """Verifies all of it first. What was in the folder is moved aside, never deleted; this gives where to."""
+    """Verifies all of it first. What was in the folder is moved aside, never deleted; this gives where to.
+
+    Nothing tells a spare from a recovery, so unless it is said to be `live` the office is on hold.
+    """
     occupied = folder.path.exists() and (not folder.path.is_dir() or any(folder.path.iterdir()))
     if occupied and not (folder.has_records or folder.secret.exists()):
         raise InputError(
@@ -197,6 +240,8 @@ def restore(
         unpacked = Path(mkdtemp(prefix=f".{folder.path.name}-", dir=folder.path.parent))
         try:
             _unpack(source, unpacked, key, accept_damage)
+            if not live:
+                write_text(Folder(unpacked).restored_mark, ON_HOLD)
             _put_in_place(Folder(unpacked), folder, aside if occupied else None)
         finally:
             shutil.rmtree(unpacked, ignore_errors=True)

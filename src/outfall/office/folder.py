@@ -56,6 +56,15 @@ class Folder:
         return self.path / "demo"
 
     @property
+    def restored_mark(self) -> Path:
+        """While it is there this may be a spare, so it sends no mail and leaves the backup folder alone."""
+        return self.path / "restored"
+
+    @property
+    def backups_written(self) -> Path:
+        return self.path / "backups-written.json"
+
+    @property
     def postgresql_mark(self) -> Path:
         return self.path / "postgresql"
 

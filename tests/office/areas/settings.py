@@ -5,7 +5,7 @@ PAGES = table(
     {
         STAFF: "outbox",
         "administrator director": "settings identity pack download-pack articles calendar fees end-fee rain values "
-        "letters edit-letter audit",
+        "letters edit-letter audit release-mail",
         "director": "confirm-values replace-value",
         "administrator": "backups mail-server",
     }

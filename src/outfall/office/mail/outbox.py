@@ -68,7 +68,7 @@ def _send(message: Message, office: Municipality) -> None:
 
 def send_due() -> None:
     office = municipality()
-    if not office.mail_host:
+    if not office.mail_host or office.on_hold:
         return
     for message in Message.objects.filter(sent_at=None, try_at__lte=clock.now()).order_by("try_at", "pk")[
         :100

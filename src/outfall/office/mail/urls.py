@@ -5,4 +5,5 @@ from outfall.office.mail import views
 urlpatterns = [
     path("settings/mail/", views.mail_server, name="mail-server"),
     path("outbox/", views.outbox, name="outbox"),
+    path("outbox/release/", views.release, name="release-mail"),
 ]

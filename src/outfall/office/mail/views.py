@@ -1,8 +1,10 @@
 from django import forms
+from django.conf import settings
 from django.core.paginator import Paginator
 from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from outfall.office.mail import password
 from outfall.office.mail.models import Message
@@ -11,8 +13,10 @@ from outfall.office.municipality.models import municipality
 from outfall.office.municipality.steps import finish_step
 from outfall.office.people.models import STAFF
 from outfall.office.people.proof import lately_proved
+from outfall.office.records.audit import log
 from outfall.office.web import clock
 from outfall.office.web.access import Request, allow
+from outfall.office.web.errors import notice
 from outfall.office.web.forms import form_page, posted, radios, refusal
 
 _SECURITY = [
@@ -31,6 +35,37 @@ def outbox(request: Request) -> HttpResponse:
     page = Paginator(waiting_first, 25).get_page(request.GET.get("page"))
     return render(
         request, "mail/outbox.html", {"page": page, "waiting": Message.objects.filter(sent_at=None).count()}
+    )
+
+
+@allow("administrator", "director")
+def release(request: Request) -> HttpResponse:
+    if not municipality().on_hold:
+        return notice(request, "Mail is not on hold", "This office sends its mail as usual.", 200)
+    form, waiting = forms.Form(**posted(request)), Message.objects.filter(sent_at=None)
+    form.fields["real"] = forms.BooleanField(
+        label="This is the real office, and no other copy of it is running"
+    )
+
+    def save() -> str:
+        log(request.user, "Released a restored office's mail and backups")
+        waiting.update(try_at=clock.now())
+        try:
+            settings.FOLDER.restored_mark.unlink(missing_ok=True)
+        except OSError as error:
+            raise refusal(f"{settings.FOLDER.restored_mark} cannot be removed ({error.strerror}).") from None
+        return reverse("outbox")
+
+    count = waiting.count()
+    intro = (
+        "This office was restored from a backup. If it is a spare or a trial, leave it on hold, or people will get "
+        "the real office's mail twice. If it takes the real office's place, release it: mail is then sent, and daily "
+        f"backups go to the chosen folder again. {count} message{' is' if count == 1 else 's are'} waiting. "
+        "Any that the office had sent since the backup was taken will arrive a second time."
+    )
+    done = "Mail is released."
+    return form_page(
+        request, form, save, title="Release the mail", intro=intro, button="Release", done=done, back="outbox"
     )
 
 

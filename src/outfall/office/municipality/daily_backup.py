@@ -21,10 +21,11 @@ RETRY_AFTER = timedelta(hours=1)
 
 def back_up() -> BackupRun:
     office = municipality()
-    folder = Path(office.backup_folder) if office.backup_folder else settings.FOLDER.backups
+    chosen = office.backup_folder and not office.on_hold  # a spare must not write over the real office's
+    folder = Path(office.backup_folder) if chosen else settings.FOLDER.backups
     path = folder / f"outfall-daily-{office.today()}{backup.suffix(settings.FOLDER)}"
     try:
-        if not office.backup_folder:
+        if not chosen:
             folder.mkdir(exist_ok=True)  # a chosen folder that is gone may be a drive that is unplugged
         for unfinished in folder.glob(".outfall-daily-*"):  # left by a process that was killed
             unfinished.unlink()

@@ -2,6 +2,7 @@ from copy import copy
 from datetime import date
 from zoneinfo import ZoneInfo
 
+from django.conf import settings
 from django.db import models
 
 from outfall.casework.events import PERMITS
@@ -40,6 +41,11 @@ class Municipality(Versioned):
     @property
     def has_pack(self) -> bool:
         return bool(self.pack or self.pack_file_id)
+
+    @property
+    def on_hold(self) -> bool:
+        """It was restored, and no one has yet said that it is the real office."""
+        return bool(settings.FOLDER.restored_mark.exists())
 
     def today(self) -> date:
         return clock.now().astimezone(self.zone).date()
