@@ -6,6 +6,7 @@ import pytest
 
 from outfall.office.parcels.models import Addition, Parcel
 from outfall.office.permits.models import Case, Entry, Project
+from outfall.office.records.audit import record
 from outfall.office.utility import jobs, proposals
 from outfall.office.utility.models import Adjustment, BuildingPermit, Determination, Proposal
 from tests.office.billing import (
@@ -68,7 +69,7 @@ def test_a_house_is_billed_from_its_occupancy_and_not_before(town):
     permits("B1,01-4,New duplex,2400,2026-02-02,,,")
     assert proposed() == [("waiting", None, None)]
     permits("B1,01-4,New duplex,2400,2026-02-02,2026-08-16,2026-08-01,")
-    assert "0.0 to 1.5 ERU $0.00 to $15.00 a period" in seen("/billing/changes/")
+    assert "0.0 to 1.5 ERU $0.00 to $15.00 a quarter" in seen("/billing/changes/")
     one_click(Proposal.objects.get())
     assert [cents(drafted(quarter))["01-4"] for quarter in (2, 3, 4)] == [0, 750, 1500]  # 46 of 92 days
     imported(PARCELS.replace("undeveloped,", "duplex,2"))
@@ -275,3 +276,24 @@ def test_the_worker_finds_new_work_by_itself(town):
     until(worked)
     with jobs._busy:  # its thread has ended
         assert (proposed(), "$125.00" in seen(run)) == ([("open", "2026-06-01", None)], True)
+
+
+def test_the_sweep_runs_again_only_after_a_change_that_can_move_a_bill(town, monkeypatch):
+    case, sweeps = project("01-4", 2400, CLOSED[0]), []
+    monkeypatch.setattr(proposals, "sweep", lambda: sweeps.append(1))
+    monkeypatch.setattr(jobs, "_swept", [])
+
+    def sweeps_after(change):
+        change(), sweeps.clear(), jobs._sweep_if_anything_changed()
+        return bool(sweeps)
+
+    def enter(number, kind):
+        entry = Entry(case=case, number=number, place=number, kind=kind, date=date(2026, 8, 1))
+        return lambda: record(None, "Entered", entry)
+
+    assert [sweeps_after(lambda: None) for _ in range(2)] == [True, False]
+    assert not sweeps_after(enter(2, "inspected"))
+    assert sweeps_after(enter(3, "as_built_received"))
+    assert sweeps_after(lambda: record(None, "Saved", Parcel.objects.first()))
+    assert sweeps_after(lambda: record(None, "Saved", case.project))
+    assert sweeps_after(lambda: Case.objects.update(settled=True))

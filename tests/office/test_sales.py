@@ -65,6 +65,19 @@ def test_a_later_date_shows_a_sale_back_and_an_older_file_undoes_none(town):
     assert (owner(), sales()) == (("Ash", "Box Ash"), ["Ash to Birch, 08-01", "Birch to Ash, 09-09"])
 
 
+def test_an_undated_sale_back_is_settled_from_the_import_that_flags_it(town):
+    sold("Birch", "2026-08-01")
+    page = files("Ash")
+    link = f"{page}owners/{Parcel.objects.get().pk}/"
+    assert f'href="{link}">The files are right: Ash owns it' in client_of("clerk").get(page).text
+    form = client_of("clerk").get(link).text
+    assert ('value="Ash"' in form, "Box Ash" in form, at("P1", "sale/strike/") in form) == (True, True, True)
+    assert "before one that is on record" in refused(link, buyer="Ash", on="2026-07-01")
+    post(link, buyer="Ash", mailing_address="Box Ash", on="2026-09-09")
+    assert ("The files are right" in seen(page), "behind a recorded" in seen(files("Ash"))) == (False, False)
+    assert (owner(), sales()) == (("Ash", "Box Ash"), ["Ash to Birch, 08-01", "Birch to Ash, 09-09"])
+
+
 def test_undoing_an_import_leaves_a_later_sale_with_the_true_seller(town):
     wrong = files("Nobody", "2026-07-01")
     sold("Birch", "2026-08-01")

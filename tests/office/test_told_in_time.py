@@ -281,3 +281,16 @@ def test_a_closure_that_would_excuse_a_late_step_waits_for_consent(empty):
             in_force_from=date(2000, 1, 1),
             by=person("director"),
         )
+
+
+def test_a_closed_permit_does_not_lapse_though_its_case_has_work_left(empty, on):
+    open_office(PRAIRIE)
+    story = _at_work().do(2, "applicant", "ask", text="May the fence come down?")
+
+    def lapsing():
+        return "Mill" in seen("/?list=expiring", "director")
+
+    on("2027-02-01")  # its last day is March 6
+    assert lapsing()
+    story.do(0, "inspector", "stabilized", cover=80)
+    assert (story.file.standing.status, story.file.case.settled, lapsing()) == ("closed", False, False)

@@ -21,7 +21,8 @@ from tests.office.routes import COUNTER, table
 DOWNLOADS = "import-mapping output-file statement differences-file adjustments-file credit-file dispute-file"
 PAGES = table(
     {
-        "director clerk": "billing imports new-import import import-reading import-step undo-import new-list list "
+        "director clerk": "settle-owner "
+        "billing imports new-import import import-reading import-step undo-import new-list list "
         "building-permits new-building-permit building-permit rates new-rate strike-rate new-run run approve-run "
         "run-step run-bills run-changes export-run upload-billed check-run output comparison settle-differences "
         "adjustments strike-adjustment proposals proposal dismiss-proposal credits credit new-credit disputes dispute "

@@ -94,6 +94,7 @@ def effect_of(books: Books, proposal: Proposal) -> Data:
             effect[f"cents_{side}"] = cents_of(books.billed(given, books.period(day, day), tried)[key])
     except InputError:
         return effect  # no rate has been set yet
+    effect["period"] = books.period_name(day)
     effect["late_cents"], effect["barred_cents"] = corrections.totals(late(books, proposal, what_if))
     return effect
 

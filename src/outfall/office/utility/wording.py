@@ -6,10 +6,14 @@ from decimal import Decimal
 
 from outfall.billing.money import dollars, figure
 from outfall.billing.parcels import USES
+from outfall.core.days import short_date
+from outfall.core.errors import InputError
+from outfall.office.utility.books import Books
 from outfall.office.utility.models import Account, Credit, Determination, SpecialCharge
 from outfall.office.utility.models.records import OnParcel
 from outfall.ordinance.keys.utility import Prices
 
+day = short_date
 _NAMES = {
     "single_family": "Single-family",
     "residential": "Housing, classed by its dwelling units",
@@ -21,10 +25,6 @@ CLASSES = {use: _NAMES.get(use) or use.replace("_", " ").capitalize() for use in
 
 def class_name(use: str) -> str:
     return next((name for known, name in CLASSES.items() if known == use), use.replace("_", " ").capitalize())
-
-
-def day(when: date) -> str:
-    return f"{when:%b} {when.day}, {when.year}"
 
 
 def finding(use: str, dwelling_units: int | None, impervious_sqft: Decimal | None) -> str:
@@ -50,6 +50,14 @@ def results(credit: Credit) -> str:
     )
 
 
+def _each_bill() -> str:
+    try:
+        books = Books()
+        return books.period_name(books.today)
+    except InputError:  # no rate has been set yet
+        return "a billing period"
+
+
 def what(item: OnParcel) -> str:
     if isinstance(item, Determination):
         return finding(item.use, item.dwelling_units, item.impervious_sqft)
@@ -61,7 +69,7 @@ def what(item: OnParcel) -> str:
         amounts = [dollars(item.amount)] * bool(item.amount) + [f"{dollars(item.per_eru)} an ERU"] * bool(
             item.per_eru
         )
-        return f"{item.name}, {' and '.join(amounts) or '$0.00'} a period"
+        return f"{item.name}, {' and '.join(amounts) or '$0.00'} {_each_bill()}"
     assert isinstance(item, Credit)
     size = f"of {figure(item.credit_pct)}%" if item.credit_pct is not None else ""
     earned = f"for a reduction of {results(item)}" if item.results else ""

@@ -116,7 +116,7 @@ class _Preview:
             problem = "No row has a usable parcel number."
             examples = (Fault(f"Row {row}" if row else "", fault) for row, fault in _strays(self.found)[:3])
             raise InputError(Fault("", problem), *examples)
-        self.sales, self.owners_kept = Sales(self.item.as_of), 0
+        self.sales, self.owners_kept = Sales(self.item.as_of), dict[str, str]()
         self.columns = list(loaded.reading.columns)
         self.before = books.whole_roll()
         self.old = dict[str, list[Data]]()
@@ -149,7 +149,7 @@ class _Preview:
         if key in self.determined and old["rows"] != new["rows"]:
             words += " Its determinations still stand over the files."
         if ownership.kept and given.owner and not same_name(given.owner, old["owner"]):
-            self.owners_kept += 1
+            self.owners_kept[number] = given.owner
             kind = kind if kind in ("restored", "billing") else "kept"
             words += (
                 f" The files name {given.owner}, but it was sold on {ownership.kept.on}. "
@@ -288,7 +288,8 @@ def preview(job: Job[Import]) -> None:
         "strays": len(found.found.strays),
         "stray_reasons": _strays(found.found),
         "damaged": sum(map(_is_damaged, found.found.strays)),
-        "owners_kept": found.owners_kept,
+        "owners_kept": len(found.owners_kept),
+        "owners_named": found.owners_kept,
         "sales_shown": found.sales.shown,
         "counts": found.counts,
         "lineages": lineages,

@@ -23,6 +23,7 @@ from outfall.office.utility.importing import applying, reading
 from outfall.office.utility.importing.changes import KINDS
 from outfall.office.utility.lists import KINDS as LISTS
 from outfall.office.utility.models import Import, ListUpload
+from outfall.office.utility.views import owners
 from outfall.office.utility.views.common import BILLERS, back_to, form_of, page_with, paged, tick
 from outfall.office.utility.views.reading_form import COLUMN_NAMES, ReadingForm
 from outfall.office.web.access import Request, allow
@@ -114,10 +115,10 @@ def _changes(request: Request, item: Import) -> dict[str, Any]:
     found = found.filter(kind=kind) if kind else found
     page = paged(request, found.filter(number__icontains=words) if words else found)
     keys = dict(Parcel.objects.filter(parcel_id__in=[c.number for c in page]).values_list("parcel_id", "pk"))
-    counts = item.summary["counts"]
+    counts, named = item.summary["counts"], owners.in_question(item, list(keys))
     return {
         "page": page,
-        "rows": [(change, keys.get(change.number)) for change in page],
+        "rows": [(change, keys.get(change.number), named.get(change.number)) for change in page],
         "counts": [(name, words, counts[name]) for name, words in KINDS.items() if counts.get(name)],
         "lineages": paged(request, item.summary["lineages"], "lineage"),
         "kind": kind,
