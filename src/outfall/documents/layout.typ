@@ -41,8 +41,7 @@
   }
   block(width: 100%, height: 2pt, below: 1.6em, stroke: (bottom: 0.8pt))
 }
-#title()
-#for b in doc.blocks {
+#let shown(b) = {
   if b.kind == "heading" { heading(level: b.level, b.text) }
   else if b.kind == "paragraph" { block(sticky: not is-letter, par(b.text)) }
   else if b.kind == "bullets" { list(marker: b.marker, spacing: 0.7em, ..b.items) }
@@ -94,4 +93,11 @@
       block(width: 100%, height: 2.2in, stroke: 0.5pt, inset: 6pt, text(fill: rgb("#565c65"), b.label)),
     ))
   }
+}
+#title()
+#for b in doc.blocks {
+  if b.at("held", default: false) {
+    let above = if b.at("continues", default: false) { if b.kind == "photos" { 1em } else { 0.7em } } else { auto }
+    block(width: 100%, sticky: true, above: above, shown(b))
+  } else { shown(b) }
 }

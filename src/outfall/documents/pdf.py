@@ -22,6 +22,7 @@ Cell = str | list[Line]
 _FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
 PAGE: Block = {"kind": "page"}
 _LONGEST_UNBROKEN_ROW = 1500  # characters; a longer row might not fit on a page
+_LINE, _MOST_LINES_HELD = 90, 10  # about that many characters make a line
 _UNPRINTABLE = re.compile(r"\\u00(?:0[0-8bcef]|1[0-9a-f]|7f|[89][0-9a-f])|\\[bf]|(\\\\)")
 
 
@@ -42,7 +43,7 @@ def numbered(items: Iterable[tuple[int, str]]) -> Block:
 
 
 def signature(text: str, above: str = "") -> Block:
-    """`above` stays on its page, so that no page holds a signature alone."""
+    """`above` stays on its page, as does the end of what it signs."""
     return {"kind": "signature", "text": text, "above": above}
 
 
@@ -110,10 +111,46 @@ def lacking(text: str) -> str:
     return "".join(dict.fromkeys(c for c in text if c.isprintable() and ord(c) not in held))
 
 
+def _lines(block: Block) -> int:
+    """Roughly how long a paragraph is. Nothing, for any other block."""
+    text = block["text"] if block["kind"] == "paragraph" else ""
+    return sum(len(line) // _LINE + 1 for line in text.splitlines())
+
+
+def _held_to_signatures(blocks: Iterable[Block]) -> list[Block]:
+    """Marks the end of the text before each signature, so that no page is signed with nothing on it.
+
+    That is a list's last item, a table or a long paragraph, with the citations, closing lines and QR code after it.
+    """
+    found: list[Block] = []
+    for block in blocks:
+        held: list[Block] = []
+        while block["kind"] == "signature" and found and found[-1]["kind"] not in ("page", "signature"):
+            if held and _lines(found[-1]) > _MOST_LINES_HELD:
+                break  # it would leave a page half empty, and might not fit beside the signature
+            last = found.pop()
+            items = last.get("items", ())
+            # Photographs are set two to a row.
+            if (cut := (len(items) - 1) // 2 * 2 if last["kind"] == "photos" else len(items) - 1) > 0:
+                found.append(last | {"items": items[:cut]})
+                last = last | {"items": items[cut:], "continues": True}
+            held.insert(0, last | {"held": True})
+            if len(held) > 3 or not (last["kind"] == "qr" or 0 < _lines(last) <= 2):
+                break
+        found += [*held, block]
+    return found
+
+
 def render(title: str, dated: date, footer: str, blocks: Iterable[Block], head: Block | None = None) -> bytes:
     """The same blocks always give the same bytes."""
     day = {"year": dated.year, "month": dated.month, "day": dated.day}
-    document = {"title": title, "date": day, "footer": footer, "letterhead": head, "blocks": list(blocks)}
+    document = {
+        "title": title,
+        "date": day,
+        "footer": footer,
+        "letterhead": head,
+        "blocks": _held_to_signatures(blocks),
+    }
     return typeset(Path(__file__).parent / "layout.typ", document)
 
 
