@@ -12,8 +12,9 @@ import typer
 from outfall.cli.money_options import DateOrder, PeriodsPerYear, ShowAll, amount
 from outfall.cli.options import AsJson, Exit, Pack, day
 from outfall.cli.output import progress
+from outfall.cli.overwriting import refuse_overwriting
 from outfall.core.errors import Fault, InputError
-from outfall.core.text import MEGABYTE, refuse_overwriting
+from outfall.core.text import MEGABYTE
 
 if TYPE_CHECKING:
     from outfall.billing.rates import Rate
@@ -108,7 +109,18 @@ def bill(
     files = [split_name(name)[0] for name in (parcels, *surfaces, *roads)]
     for path in out or ():
         check_roll_path(path, is_map(parcels))
-        refuse_overwriting(path, *files, table, rates, determinations, credits, special_charges, accounts)
+        refuse_overwriting(
+            path,
+            *files,
+            table,
+            rates,
+            determinations,
+            credits,
+            special_charges,
+            accounts,
+            mapping,
+            pack=ordinance,
+        )
     if save_mapping:
         require_suffix(save_mapping, ".toml")
     pack, schedule, notes = load_ordinance(ordinance), _flat_rate(rate, base, rates), list[str]()

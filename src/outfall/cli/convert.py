@@ -6,6 +6,7 @@ import typer
 from outfall.cli import asking
 from outfall.cli.options import AsJson
 from outfall.cli.output import emit, say, table
+from outfall.cli.overwriting import refuse_overwriting
 from outfall.cli.site_options import faults_in, listing
 from outfall.cli.storm_options import DISTRIBUTION_HELP, check_inflows, chosen_storm
 from outfall.core.errors import Fault, InputError, refuse
@@ -140,10 +141,10 @@ def convert(
     as_json: AsJson = False,
 ) -> None:
     """Read a HydroCAD or WinTR-20 model into a site file, or write a site for EPA SWMM."""
-    from outfall.core.text import refuse_overwriting, write_text
+    from outfall.core.text import write_text
     from outfall.formats.site_file import load_site, write_site
 
-    refuse_overwriting(out, source, answers)
+    refuse_overwriting(out, source, answers, distribution, pack=pack)
     name, of_site, to_swmm = (
         asking.condition_named(condition),
         source.suffix.lower() in SITE_FILES,

@@ -8,8 +8,9 @@ import typer
 from outfall.cli.money_options import RollFile
 from outfall.cli.options import AsJson, Exit
 from outfall.cli.output import emit, say
+from outfall.cli.overwriting import refuse_overwriting
 from outfall.core.errors import Fault, refuse
-from outfall.core.text import refuse_overwriting, replacing
+from outfall.core.text import replacing
 
 
 def export(

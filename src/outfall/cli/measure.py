@@ -7,6 +7,7 @@ import typer
 from outfall.cli import asking
 from outfall.cli.options import AsJson
 from outfall.cli.output import emit, say, table
+from outfall.cli.overwriting import refuse_overwriting
 from outfall.cli.site_options import figure, listing
 from outfall.core.errors import Fault, InputError
 from outfall.core.units import SQFT_PER_ACRE
@@ -29,13 +30,13 @@ def _written(
     out: Path | None, into: Path | None, layers: list[str], put: Callable[[dict[str, Any]], dict[str, Any]]
 ) -> list[str]:
     """Writes the site, and returns what it still lacks. Maps do not say all that a site needs."""
-    from outfall.core.text import refuse_overwriting
+    from outfall.formats.layer_names import split_name
     from outfall.formats.site_file import write_site
     from outfall.site.model import parse_site
 
     if out is None:
         return []
-    refuse_overwriting(out, *map(Path, layers))
+    refuse_overwriting(out, *(split_name(layer)[0] for layer in layers))
     write_site(site := put(asking.starting_site(into)), out, into)
     try:
         parse_site(site, str(out))
@@ -44,11 +45,12 @@ def _written(
     return []
 
 
-def _check(out: Path | None, into: Path | None) -> None:
+def _check(out: Path | None, into: Path | None, answers: Path | None) -> None:
     from outfall.formats.site_file import check_site_name
 
     if out:
         check_site_name(out)
+        refuse_overwriting(out, answers)
     elif into:
         raise InputError(
             Fault("--into", "Nothing is written without --out.", "Add --out, which may be the same file.")
@@ -83,7 +85,7 @@ def covers(
     from outfall.formats.site_maps import measure_covers
 
     name = asking.condition_named(condition)
-    _check(out, into)
+    _check(out, into, answers)
     measured = asking.interview(
         lambda given: measure_covers(drainage, land_cover, soils or (), given, crs),
         asking.given_answers(answer, answers),
@@ -132,7 +134,7 @@ def distances(
     """Find how near impervious surface comes to each water, for its protective area."""
     from outfall.formats.site_maps import measure_distances
 
-    _check(out, into)
+    _check(out, into, answers)
     measured = asking.interview(
         lambda given: measure_distances(waters, pavement, given, crs),
         asking.given_answers(answer, answers),

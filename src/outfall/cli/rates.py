@@ -7,7 +7,7 @@ import typer
 from outfall.cli.money_options import ListOut, PeriodsPerYear, RollFile, ShowAll, amount, periods, say_more
 from outfall.cli.options import AsJson
 from outfall.cli.output import emit, say, table
-from outfall.core.text import refuse_overwriting
+from outfall.cli.overwriting import refuse_overwriting
 
 if TYPE_CHECKING:
     from outfall.billing.revenue import Proposal

@@ -18,8 +18,8 @@ from outfall.cli.money_options import (
 )
 from outfall.cli.options import AsJson, Exit, day
 from outfall.cli.output import emit, say, table
+from outfall.cli.overwriting import refuse_overwriting
 from outfall.core.errors import Fault, InputError
-from outfall.core.text import refuse_overwriting
 
 if TYPE_CHECKING:
     from outfall.billing.reconcile import Reconciliation

@@ -7,6 +7,7 @@ import typer
 from outfall.cli import site_options
 from outfall.cli.options import AsJson, Exit, Pack, SiteFile
 from outfall.cli.output import emit, say, table
+from outfall.cli.overwriting import refuse_overwriting
 from outfall.cli.site_options import DecisionsFile, HydrographFile, RainFile, listing
 
 if TYPE_CHECKING:
@@ -75,7 +76,6 @@ def review(
     as_json: AsJson = False,
 ) -> None:
     """Check a site plan against an ordinance's standards."""
-    from outfall.core.text import refuse_overwriting
     from outfall.formats.results import review_document
     from outfall.formats.site_file import load_site
     from outfall.ordinance.loader import load_ordinance
@@ -89,12 +89,12 @@ def review(
     if pdf:
         from outfall.documents.review_report import write_report
 
-        refuse_overwriting(pdf, site, rain, decisions, Path(pack))
+        refuse_overwriting(pdf, site, rain, decisions, pack=pack)
         write_report(result, pdf)
     if hydrographs:
         from outfall.formats.hydrographs import from_review, write_hydrographs
 
-        refuse_overwriting(hydrographs, site, rain, decisions, Path(pack), pdf)
+        refuse_overwriting(hydrographs, site, rain, decisions, pdf, pack=pack)
         write_hydrographs(hydrographs, from_review(result))
     if as_json:
         emit(review_document(result))

@@ -5,6 +5,7 @@ import typer
 
 from outfall.cli.options import AsJson
 from outfall.cli.output import emit, say
+from outfall.cli.overwriting import refuse_overwriting
 
 
 def schema(
@@ -20,5 +21,6 @@ def schema(
     if out is None:
         emit(document)
         return
+    refuse_overwriting(out)
     write_text(out, schema_text(document))
     emit({"file": out}) if as_json else say(f"Wrote {out}.")

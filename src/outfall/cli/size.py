@@ -6,6 +6,7 @@ import typer
 from outfall.cli import site_options
 from outfall.cli.options import AsJson, Exit, Pack, SiteFile
 from outfall.cli.output import emit, progress, say, table
+from outfall.cli.overwriting import refuse_overwriting
 from outfall.cli.review import explain
 from outfall.cli.site_options import DecisionsFile, RainFile, listing
 
@@ -20,7 +21,6 @@ def size(
     as_json: AsJson = False,
 ) -> None:
     """Find the smallest footprint, with buildable outlets, at which a practice meets every standard it can affect."""
-    from outfall.core.text import refuse_overwriting
     from outfall.formats.results import stamp
     from outfall.formats.site_file import check_site_name, load_site, write_changed
     from outfall.ordinance.loader import load_ordinance
@@ -28,7 +28,7 @@ def size(
     from outfall.plan_review.wording import verdict
 
     check_site_name(out)
-    refuse_overwriting(out, site, decisions, Path(pack))
+    refuse_overwriting(out, site, rain, decisions, pack=pack)
     model, ordinance = load_site(site), load_ordinance(pack)
     record = site_options.chosen_rain(rain, ordinance, model.project.date)
     decided = site_options.chosen_decisions(decisions)

@@ -5,6 +5,7 @@ import typer
 
 from outfall.cli.options import AsJson, SiteFile
 from outfall.cli.output import emit, say, table
+from outfall.cli.overwriting import refuse_overwriting
 from outfall.cli.site_options import HydrographFile, faults_in, figure, listing, show_ledger
 from outfall.cli.storm_options import DISTRIBUTION_HELP, ReturnPeriod, check_inflows, chosen_storm
 
@@ -57,7 +58,6 @@ def storm(
 ) -> None:
     """Route one design storm through a site, before and after development."""
     from outfall import __version__
-    from outfall.core.text import refuse_overwriting
     from outfall.formats.hydrographs import hydrographs_csv, write_hydrographs
     from outfall.formats.results import ledger_document, storm_nodes
     from outfall.formats.site_file import load_site

@@ -80,6 +80,15 @@ class Folder:
         """A stored file is named by its content, so it never changes."""
         return self.path / "files" / sha256[:2] / sha256
 
+    def owns(self, path: Path) -> bool:
+        """Whether there is an office here, and it keeps that file. People may put others beside its own."""
+        if not (self.has_records and self.secret.exists()):
+            return False
+        top = self.path / path.relative_to(self.path).parts[0]
+        marks = (self.demo_mark, self.postgresql_mark, self.restored_mark, self.backups_written)
+        own = (self.secret, self.backup_key, self.rain, self.backups, self.path / "files", *marks)
+        return top in own or top.name.startswith(DATABASE) or top.suffix == ".lock"
+
     def _fault(self, problem: str, mend: str = "") -> InputError:
         return InputError(Fault(str(self.path), problem, mend))
 

@@ -13,6 +13,7 @@ from outfall.core.text import read_text, write_text
 from outfall.office.folder import Folder
 
 _OPENING = b"age-encryption.org/"
+_KEY_NOTE = "# This key opens Outfall's backups: outfall restore BACKUP --key THIS_FILE"
 
 
 def new_key(folder: Folder, out: Path) -> None:
@@ -21,18 +22,25 @@ def new_key(folder: Folder, out: Path) -> None:
     if out.resolve().is_relative_to(folder.path):
         raise InputError(Fault(str(out), "That is inside the data folder.", "Keep the key somewhere else."))
     identity = pyrage.x25519.Identity.generate()
-    note = "# This key opens Outfall's backups: outfall restore BACKUP --key THIS_FILE"
-    write_text(out, f"{note}\n{identity}\n")
+    write_text(out, f"{_KEY_NOTE}\n{identity}\n")
     out.chmod(0o600)
     write_text(folder.backup_key, str(identity.to_public()))
 
 
-def is_sealed(path: Path) -> bool:
+def _opens_with(path: Path, opening: bytes) -> bool:
     try:
         with path.open("rb") as file:
-            return file.read(len(_OPENING)) == _OPENING
+            return file.read(len(opening)) == opening
     except OSError:
         return False
+
+
+def is_sealed(path: Path) -> bool:
+    return _opens_with(path, _OPENING)
+
+
+def is_key(path: Path) -> bool:
+    return _opens_with(path, _KEY_NOTE.encode())
 
 
 def seal(folder: Folder, source: Path, out: Path) -> None:

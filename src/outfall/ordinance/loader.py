@@ -30,6 +30,20 @@ def load_ordinance(pack: str | Path) -> Ordinance:
     return _named(str(pack), Path(), ())
 
 
+def files_of(pack: str) -> list[Path]:
+    """Every file that a pack is read from, with those of the packs that it extends or adopts from."""
+    found, waiting = list[Path](), [(pack, Path())]
+    while waiting:
+        name, within = waiting.pop()
+        path = SHIPPED / name / "pack.toml" if name in shipped_packs() else _locate(name, within)
+        if path.resolve() not in found:
+            head, _ = _read(path, Head)
+            found += [file.resolve() for file in (path, *(path.parent / part for part in head.include))]
+            others = (head.extends, *(entry.adopt for entry in head.articles.values()))
+            waiting += [(other, path.parent) for other in others if other]
+    return found
+
+
 def load_data(data: dict[str, Any], name: str) -> Ordinance:
     """Load a pack that is held in memory, in the shape of its file."""
     return _load(Path(name), (), data)
