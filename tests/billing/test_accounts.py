@@ -49,7 +49,7 @@ def test_an_account_need_not_begin_before_there_is_a_charge():
     [
         ((AccountShare("A", D(60)), AccountShare("B", D(30))), "add up to 90%"),
         ((AccountShare("A", D(100)), AccountShare("B")), "Give each one"),
-        ((AccountShare("A", until=date(2026, 2, 1)),), "No account is in force on 2026-02-02"),
+        ((AccountShare("A", until=date(2026, 2, 1)),), "No account is in force on Feb 2, 2026"),
         ((AccountShare("A"), AccountShare("B", start=date(2026, 2, 1))), "an old account and a new one"),
     ],
 )

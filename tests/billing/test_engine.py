@@ -86,7 +86,7 @@ def test_there_is_no_default_rate_and_no_bill_without_an_article():
         bill([house()], denmark(), Rates(DAY, DAY))
     with pytest.raises(InputError, match="utility article is not in the text held"):
         roll_of([house()], pack=load_ordinance("prairie-du-sac-wi"))
-    with pytest.raises(InputError, match="in force from 2019-10-07"):
+    with pytest.raises(InputError, match="in force from Oct 7, 2019"):
         roll_of([house()], period=(date(2019, 10, 6),) * 2)
 
 
@@ -97,7 +97,7 @@ def test_a_rate_that_changes_is_prorated_by_days():
 
 
 def test_a_rate_that_starts_after_the_period_does_is_an_error():
-    with pytest.raises(InputError, match="No rate is in force on 2026-01-01"):
+    with pytest.raises(InputError, match="No rate is in force on Jan 1, 2026"):
         bill([house()], denmark(), Rates(*QUARTER, (Rate(Prices(eru=D(9)), date(2026, 1, 2)),)))
 
 
@@ -128,7 +128,7 @@ def test_the_latest_determination_overrides_from_its_date():
     assert roll_of([parcel]).total_eru == 1
     line = roll_of([parcel], period=QUARTER).lines[0]
     assert (line.eru, line.charge) == (3, 8)
-    assert "determined by Director from building permit, as of 2026-02-15" in line.arithmetic
+    assert "determined by Director from building permit, as of Feb 15, 2026" in line.arithmetic
 
 
 def test_special_charges_are_dated_and_take_no_credit(tmp_path):
@@ -150,7 +150,7 @@ def test_a_credit_ends_with_its_term(tmp_path):
     parcel = shop("1", 32210, credits=(Credit(credit_pct=D(50), start=date(2025, 2, 15)),))
     line = roll_of([parcel], pack=pack, period=QUARTER).lines[0]
     assert (line.credit, line.net_eru) == (10, 10)  # half of $40, for 45 of 90 days
-    assert line.note == "A credit ended on 2026-02-14."
+    assert line.note == "A credit ended on Feb 14, 2026."
 
 
 def test_two_credits_of_one_kind_are_not_added(tmp_path):

@@ -59,7 +59,7 @@ def test_a_few_errors_are_no_pattern():
 
 def test_a_late_start_is_put_in_dollars():
     parcel = house(development=Development(occupancy=date(2025, 6, 1)))  # 215 days of $72 a year
-    assert "since 2025-06-01: about $42.41" in checked([parcel], []).findings[0].explanation
+    assert "since Jun 1, 2025: about $42.41" in checked([parcel], []).findings[0].explanation
 
 
 def test_a_missed_parcel_that_began_in_the_period_costs_whole_periods():

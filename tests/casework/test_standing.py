@@ -108,6 +108,11 @@ def test_a_log_is_told_of_an_unclear_rain_and_settles_it(outfall, tmp_path):
     assert ("Unclear" in run().out, "(after rain)" in run().out) == (False, True)
 
 
+def test_a_refusal_writes_its_days_as_pages_do():
+    said = "'work_started' cannot happen on May 6, 2026: work started on May 4, 2026."
+    assert at_work(on=2).refusal("work_started") == said
+
+
 def test_weeks_stop_when_the_permit_expires():
     found = at_work(on=400)
     assert (found.status, duties(found, "weekly_inspection")[-1]) == ("expired", (168, "missed"))

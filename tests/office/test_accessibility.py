@@ -81,7 +81,7 @@ def test_every_action(village, window):
     do("Senior apartments", "clerk", "petition", relief="The pond.", grounds="No room.")
     do("Office park: Bioretention", "inspector", "find-violation", ground="conditions_broken", note="Unmown.")
     do("Office park: Bioretention", "inspector", "violation", reasons="Unmown.")
-    for day in ("2026-10-13", "2026-10-14"):
+    for day in ("2026-10-10", "2026-10-11"):
         do("Playground", "inspector", "rain", inches="0.3", on=day)
     name = "Cold storage building"
     for slug, given in (

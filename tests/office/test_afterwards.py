@@ -43,7 +43,7 @@ class TestThePermitteesInspections:
     def test_staff_hear_of_one_that_is_logged_after_it_showed_as_missed(self, village, on):
         on("2026-10-19")
         do("Playground", "applicant", "inspected", on="2026-10-14", note="Foreman.")
-        assert "logged late. It is dated 2026-10-14" in mailed("reviewer")
+        assert "logged late. It is dated Oct 14, 2026" in mailed("reviewer")
 
 
 class TestWhatWasDoneInTime:

@@ -361,7 +361,7 @@ def test_an_appeal_stays_enforcement_and_a_reversal_lifts_the_order(empty, on, w
     assert not offers(applicant, case, "Referral to the attorney")
     applicant.go(case).click("File an appeal").sees("It goes to the Extraterritorial Board of Appeals")
     assert applicant.page.get_by_label("A court's order").count() == 0
-    applicant.send({"Stop-work order, of 2026-10-06": True, "The grounds": "There is a pad."}).sees(
+    applicant.send({"Stop-work order, of Oct 6, 2026": True, "The grounds": "There is a pad."}).sees(
         "An appeal stays"
     )
     assert not offers(director, case, "notice of intent")

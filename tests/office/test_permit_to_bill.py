@@ -83,7 +83,7 @@ def test_from_parcels_to_the_tax_roll(empty, on, window, tmp_path):
     bill(clerk, 3).sees("$157.87 on 31.4 ERU").click("Every change").sees(
         "$32.87"
     )  # 16 of 92 days of $189.00
-    clerk.click("Back to the run").click("4 lines").sees("16/92 days from 2026-09-15")
+    clerk.click("Back to the run").click("4 lines").sees("16/92 days from Sep 15, 2026")
 
     owner = (
         window()

@@ -353,7 +353,7 @@ def test_a_held_period_never_agrees_and_is_billed_once_a_determination_covers_it
     assert 'value="2026-07-01"' in client_of("director").get(form).text
     post(form, "director", on="2026-10-14", **found)
     run = billed(3)
-    assert "starts on 2026-10-14, too late for the days from 2026-07-01" in str(
+    assert "starts on Oct 14, 2026, too late for the days from Jul 1, 2026" in str(
         run.bills.get(held=True).entries
     )
     page = post(form, "director", on="2026-08-01", **found)

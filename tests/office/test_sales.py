@@ -38,7 +38,7 @@ def test_the_buyer_is_kept_until_the_files_catch_up_and_only_then_can_it_be_sold
     sold("Birch", "2026-08-01")
     assert "is the owner already" in refused(at("P1", "sale/"), buyer="BIRCH", on="2026-08-01")
     text = seen(files("ASH", "2026-02-01"))
-    assert "The files name ASH, but it was sold on 2026-08-01. Birch stays the owner." in text
+    assert "The files name ASH, but it was sold on Aug 1, 2026. Birch stays the owner." in text
     assert ("behind a recorded sale on 1 parcel." in text, owner()) == (True, ("Birch", "Box Birch"))
     files("", address="Box Ash")
     assert owner() == ("Birch", "Box Birch")

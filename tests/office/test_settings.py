@@ -93,7 +93,7 @@ def test_a_closure_moves_a_business_day_deadline(village):
     assert due() == date(2026, 10, 30)
     days = ["monday", "tuesday", "wednesday", "thursday", "friday"]
     closing = {"open_days": days, "closures": "2026-10-16\n10/19/2026"}
-    assert "would be 2026-11-03" in send(client_of("administrator"), "/settings/calendar/", **closing).text
+    assert "would be Nov 3, 2026" in send(client_of("administrator"), "/settings/calendar/", **closing).text
     assert due() == date(2026, 10, 30)
     send(client_of("administrator"), "/settings/calendar/", even_so="on", **closing)
     assert due() == date(2026, 11, 3)

@@ -9,6 +9,7 @@ from outfall.billing.eru import Assessment, Assessor, needed
 from outfall.billing.money import ZERO, dollars, figure, tidy
 from outfall.billing.parcels import Hold, Parcel
 from outfall.billing.rates import NO_RATE, Rates
+from outfall.core.days import short_date
 from outfall.core.errors import Fault
 from outfall.ordinance.keys import utility
 from outfall.ordinance.rules import MissingValue, Ordinance
@@ -56,7 +57,7 @@ class Tariff:
 
     def _set(self, price: Decimal | None, what: str) -> Decimal:
         if price is None:
-            raise MissingValue(Fault("", f"No {what} is in force on {self.rules.day}.", NO_RATE))
+            raise MissingValue(Fault("", f"No {what} is in force on {short_date(self.rules.day)}.", NO_RATE))
         return price
 
     def _by_square_foot(self, parcel: Parcel) -> tuple[Decimal, str]:

@@ -5,6 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from outfall.billing.parcels import months_after
+from outfall.core.days import short_date
 from outfall.ordinance.calendar import Calendar
 from outfall.ordinance.keys import disputes
 from outfall.ordinance.keys.clocks import Clock
@@ -25,7 +26,7 @@ def barred(owed: Decimal, first_day: date, last_day: date, later_periods: int, r
     if reach.months:
         earliest = months_after(rules.day, -reach.months)
         beyond = (first_day if owed > 0 else last_day) < earliest
-        limit = f"{reach.months} month{'s' * (reach.months > 1)}, to {earliest}"
+        limit = f"{reach.months} month{'s' * (reach.months > 1)}, to {short_date(earliest)}"
     else:
         count = reach.periods or 0
         beyond, limit = later_periods >= count, f"{count} billing period{'s' * (count > 1)}"

@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from outfall.billing.money import ZERO, figure
 from outfall.billing.parcels import ONE_DAY, Credit, Hold, months_after
+from outfall.core.days import short_date
 from outfall.core.errors import did_you_mean
 from outfall.ordinance.keys import utility
 from outfall.ordinance.keys.utility import CreditKind
@@ -47,7 +48,9 @@ def _claimed(name: str, credits: Sequence[Credit], rules: Rules) -> tuple[Decima
         raise Hold(f"The pack has no credit of the kind '{name}'. {did_you_mean(name, kinds)}")
     kind, granted = kinds.get(name, CreditKind()), credits[0].credit_pct
     if len(credits) > 1 and (granted is not None or not kind.storms_yr):
-        raise Hold(f"It has {len(credits)} credits of one kind in force on {rules.day}. End one of them.")
+        raise Hold(
+            f"It has {len(credits)} credits of one kind in force on {short_date(rules.day)}. End one of them."
+        )
     percent, why = _banded(name, kind, credits) if granted is None else (granted, "")
     return percent, why, kind.max_pct
 

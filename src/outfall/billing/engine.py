@@ -18,6 +18,7 @@ from outfall.billing.money import ZERO, apportion, cents, dollars, tidy
 from outfall.billing.parcels import ONE_DAY, Dated, Hold, Parcel
 from outfall.billing.rates import Rates
 from outfall.billing.roll import Held, Line, Roll
+from outfall.core.days import short_date
 from outfall.ordinance.keys import utility
 from outfall.ordinance.provision import Provision, what_would_settle
 from outfall.ordinance.rules import Ordinance
@@ -166,7 +167,9 @@ class _Run:
                 parts.append((day, days, amounts.arithmetic))
         if len(parts) == 1:
             return parts[0][2]
-        return " + ".join(f"{days}/{self.rates.days} days from {day} x [{text}]" for day, days, text in parts)
+        return " + ".join(
+            f"{days}/{self.rates.days} days from {short_date(day)} x [{text}]" for day, days, text in parts
+        )
 
     def line(self, given: Parcel, bill: _Bill, net: Decimal | None = None) -> Line:
         """`net` is the ERU charge after credits, where it was rounded with the rest of an account."""
@@ -181,7 +184,7 @@ class _Run:
         sources = [self._source(day, amounts.keys + extra) for day, _, amounts in bill.stretches]
         notes += [found.note] if found.note else []
         notes += [
-            f"A credit ended on {c.until}."
+            f"A credit ended on {short_date(c.until)}."
             for c in parcel.credits
             if c.until and c.until < self.rates.last_day
         ][-1:]
@@ -248,8 +251,8 @@ class _Run:
             except Hold:
                 continue
             return (
-                f" Its determination starts on {day}, too late for the days from {first}. "
-                f"If it was as true then, make one from {first}."
+                f" Its determination starts on {short_date(day)}, too late for the days from {short_date(first)}. "
+                f"If it was as true then, make one from {short_date(first)}."
             )
         return ""
 

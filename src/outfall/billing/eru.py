@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from outfall.billing.development import developed_on
 from outfall.billing.money import ZERO, figure, tidy
 from outfall.billing.parcels import Hold, Parcel, Use
+from outfall.core.days import short_date
 from outfall.ordinance.keys import utility
 from outfall.ordinance.keys.utility import CustomerClass, Method, Rounding
 from outfall.ordinance.rules import MissingValue, Rules
@@ -181,9 +182,11 @@ def _assess(parcel: Parcel, rules: Rules) -> Assessment:
     if parcel.development:
         start = developed_on(parcel.development, rules)
         if start is None or rules.day < start:
-            reason = f"undeveloped until {start}: " if start else "not yet developed: "
+            reason = f"undeveloped until {short_date(start)}: " if start else "not yet developed: "
         elif parcel.use == "undeveloped":
-            raise Hold(f"It has been developed since {start} but is classed undeveloped. Give its new class.")
+            raise Hold(
+                f"It has been developed since {short_date(start)} but is classed undeveloped. Give its new class."
+            )
     customer_class = "undeveloped" if reason else classify(parcel, rules)
     if parcel.use == "condominium_master":
         text = "a master row with no units of its own = 0.0 ERU"

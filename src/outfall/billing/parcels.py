@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import Literal, get_args
 
+from outfall.core.days import short_date
 from outfall.ordinance.keys.utility import CLASSES, CustomerClass, OtherUse
 
 # `residential` is housing whose class follows from its count of dwelling units.
@@ -58,7 +59,7 @@ class Determination:
     share: str = ""  # set when a finding for a whole building is divided among its units
 
     def __str__(self) -> str:
-        return f"{self.share}determined by {self.author} from {self.source}, as of {self.on}"
+        return f"{self.share}determined by {self.author} from {self.source}, as of {short_date(self.on)}"
 
 
 @dataclass(frozen=True, slots=True)

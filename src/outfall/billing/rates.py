@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from outfall.billing.parcels import ONE_DAY, months_after
+from outfall.core.days import short_date
 from outfall.core.errors import Fault, InputError
 from outfall.ordinance.keys import utility
 from outfall.ordinance.keys.utility import PER_YEAR, Prices
@@ -50,11 +51,11 @@ class Rates:
         elif begun := [rate for rate in self.schedule if rate.start <= rules.day]:
             rate = max(begun, key=lambda rate: rate.start)
             return rate.prices, rate.citation, None
-        raise MissingValue(Fault("", f"No rate is in force on {rules.day}.", NO_RATE))
+        raise MissingValue(Fault("", f"No rate is in force on {short_date(rules.day)}.", NO_RATE))
 
     def settled(self, rules: Rules) -> "Rates":
         """The same, with the periods in a year filled in from the pack, the dates or the rates, if any tells."""
-        where = f"{self.first_day} to {self.last_day}"
+        where = f"{short_date(self.first_day)} to {short_date(self.last_day)}"
         if not 1 <= self.days <= 380:
             problem = "The period ends before it starts." if self.days < 1 else "The period is over a year."
             raise InputError(Fault(where, problem, "Give the first and last day of one billing period."))

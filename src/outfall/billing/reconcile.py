@@ -10,6 +10,7 @@ from typing import Literal
 from outfall.billing.ids import id_key, respellings
 from outfall.billing.money import CENT, NO_CHARGE, ZERO, cents, dollars
 from outfall.billing.roll import Line, Roll
+from outfall.core.days import short_date
 
 Kind = Literal["missed", "under_billed", "over_billed", "not_in_roll", "held"]
 # An error is common to a class when it explains this many of its bills, and over half of them.
@@ -112,9 +113,11 @@ def _missed(payer: _Payer, roll: Roll, periods: int) -> tuple[Decimal, str]:
         return payer.difference * periods, text
     if start > roll.first_day:
         share = Decimal((roll.last_day - roll.first_day).days + 1) / ((roll.last_day - start).days + 1)
-        return cents(payer.difference * share) * periods, f"{text} It has been developed since {start}."
+        return cents(
+            payer.difference * share
+        ) * periods, f"{text} It has been developed since {short_date(start)}."
     arrears = dollars(cents(payer.computed * periods * ((roll.last_day - start).days + 1) / 365))
-    text += f" It has been developed since {start}: about {arrears} at this charge, if it was never billed."
+    text += f" It has been developed since {short_date(start)}: about {arrears} at this charge, if it was never billed."
     return payer.difference * periods, text
 
 

@@ -8,6 +8,7 @@ from outfall.casework import enforcement
 from outfall.casework.events import Event
 from outfall.casework.matters import DECISIONS, OUTCOMES, Appeal
 from outfall.casework.state import Case, Refused, day_in, named, new_number
+from outfall.core.days import short_date
 from outfall.ordinance.keys import enforcement as keys
 from outfall.ordinance.keys.clocks import CLOCKS
 
@@ -35,7 +36,7 @@ def appealed(case: Case, event: Event) -> None:
         raise Refused(f"{DECISIONS[decision].lower()} cannot be appealed to the board")
     day = day_in(dated) if dated else case.seen.get(decision, event.date)
     if day > event.date:
-        raise Refused(f"the decision of {day} was still to come")
+        raise Refused(f"the decision of {short_date(day)} was still to come")
     limit = rules.find(CLOCKS["enforcement.appeal"])
     late = limit is not None and event.date > case.run(limit, day)
     # Whether to hear a late appeal is the board's to say, so it is recorded, and stays as any other does.
@@ -46,8 +47,8 @@ def appealed(case: Case, event: Event) -> None:
 
 def _pending(case: Case, event: Event) -> tuple[Appeal, str]:
     appeal, rest = named(event, case.appeals, "appeal")
-    if appeal.outcome:
-        raise Refused(f"appeal {appeal.number} ended on {appeal.ended_on}")
+    if appeal.ended_on:
+        raise Refused(f"appeal {appeal.number} ended on {short_date(appeal.ended_on)}")
     return appeal, rest
 
 
@@ -150,7 +151,10 @@ def appeal_decided(case: Case, event: Event) -> None:
     if outcome not in OUTCOMES:
         raise Refused(f"its outcome, '{outcome}', must be {', '.join(OUTCOMES)}")
     if outcome != "dismissed" and not (appeal.hearing_on and appeal.hearing_on <= event.date):
-        raise Refused(f"the hearing comes first, and is set for {appeal.hearing_on or 'no day'}")
+        raise Refused(
+            "the hearing comes first, and is set for "
+            f"{short_date(appeal.hearing_on) if appeal.hearing_on else 'no day'}"
+        )
     review = case.rules(event.date).find(CLOCKS["enforcement.court_review"])
     by = case.run(review, event.date) if review else None
     effect = _reverse(case, appeal, event.date) if outcome == "reversed" else ""

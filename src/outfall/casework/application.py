@@ -6,6 +6,7 @@ from datetime import date
 from outfall.casework.events import Event
 from outfall.casework.permit import start_duties
 from outfall.casework.state import Case, Refused, Status
+from outfall.core.days import short_date
 from outfall.ordinance.calendar import DAY
 
 PENDING: tuple[Status, ...] = ("received", "under_review")
@@ -31,7 +32,7 @@ def _after_silence(case: Case, event: Event) -> bool:
             duty.done_on = event.date
     if event.kind in ("disapproved", "incomplete"):
         case.notes.append(
-            f"The finding of {event.date} came after approval by silence, and does not undo it."
+            f"The finding of {short_date(event.date)} came after approval by silence, and does not undo it."
         )
     return True
 
@@ -82,7 +83,7 @@ def incomplete(case: Case, event: Event) -> None:
     case.must_be(*PENDING)
     if case.found_complete:
         case.notes.append(
-            f"The application was already complete, so the finding of {event.date} does not stop the clock."
+            f"The application was already complete, so the finding of {short_date(event.date)} does not stop the clock."
         )
         _ask(case, event.date)
         return

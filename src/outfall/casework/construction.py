@@ -8,6 +8,7 @@ from outfall.casework import split_rain
 from outfall.casework.events import Event
 from outfall.casework.permit import must_be_in_force
 from outfall.casework.state import Case, Refused, Status
+from outfall.core.days import short_date
 
 MOST_RAIN_IN = 50
 _STOPPED: tuple[Status, ...] = ("suspended", "expired", "revoked")
@@ -26,14 +27,14 @@ def _must_have_started(case: Case) -> None:
 def _must_be_free_to_work(case: Case) -> None:
     must_be_in_force(case)
     if "stop_work" in case.orders:
-        raise Refused(f"the stop-work order of {case.orders['stop_work']} stands")
+        raise Refused(f"the stop-work order of {short_date(case.orders['stop_work'])} stands")
 
 
 def start_notice(case: Case, event: Event) -> None:
     # Notice may be given while the application is pending, so that the two periods overlap.
     must_be_in_force(case, "received", "under_review", "approved")
     if "start_notice" in case.seen:
-        raise Refused(f"notice was given on {case.seen['start_notice']}")
+        raise Refused(f"notice was given on {short_date(case.seen['start_notice'])}")
     case.discharge(event.date, "start_notice")
 
 
@@ -48,7 +49,7 @@ def special_notice(case: Case, event: Event) -> None:
 def work_started(case: Case, event: Event) -> None:
     _must_be_free_to_work(case)
     if "work_started" in case.seen:
-        raise Refused(f"work started on {case.seen['work_started']}")
+        raise Refused(f"work started on {short_date(case.seen['work_started'])}")
     if clock := case.clock("start_notice", event.date):
         # Only now is the day known from which the notice counts back.
         case.duties = [duty for duty in case.duties if duty.id != "start_notice"]

@@ -12,6 +12,7 @@ from outfall.casework.forfeiture import forfeiture
 from outfall.casework.matters import GROUNDS, Violation
 from outfall.casework.permit import IN_FORCE
 from outfall.casework.state import Case, Refused, day_in, named, new_number
+from outfall.core.days import short_date
 from outfall.ordinance.calendar import DAY
 from outfall.ordinance.keys import enforcement as keys
 from outfall.ordinance.keys.procedure import PERMITS
@@ -110,7 +111,7 @@ def violation_notice(case: Case, event: Event) -> None:
 def stop_work(case: Case, event: Event) -> None:
     grounds = power(case, case.enforcing.stop_work_grounds, event.date, "stop work")
     if "stop_work" in case.orders:
-        raise Refused(f"the order of {case.orders['stop_work']} stands")
+        raise Refused(f"the order of {short_date(case.orders['stop_work'])} stands")
     _must_have_a_violation(case)
     if not any(found.ground in grounds for found in case.open_violations):
         raise Refused("the violation is not one for which work may be stopped")

@@ -8,6 +8,7 @@ from outfall.casework import maintenance
 from outfall.casework.events import Event, article_of
 from outfall.casework.matters import Deficiency
 from outfall.casework.state import Case, Owed, Refused, day_in, named, new_number
+from outfall.core.days import short_date
 from outfall.ordinance.calendar import Calendar
 from outfall.ordinance.keys.clocks import CLOCKS
 
@@ -31,7 +32,7 @@ def deficiency(case: Case, event: Event) -> None:
 def _open(case: Case, event: Event) -> tuple[Deficiency, str]:
     found, rest = named(event, case.deficiencies, "deficiency")
     if found.verified_on:
-        raise Refused(f"deficiency {found.number} was verified on {found.verified_on}")
+        raise Refused(f"deficiency {found.number} was verified on {short_date(found.verified_on)}")
     return found, rest
 
 
@@ -47,7 +48,7 @@ def deficiency_extended(case: Case, event: Event) -> None:
 def deficiency_fixed(case: Case, event: Event) -> None:
     found, _ = _open(case, event)
     if found.fixed_on:
-        raise Refused(f"it was reported fixed on {found.fixed_on}")
+        raise Refused(f"it was reported fixed on {short_date(found.fixed_on)}")
     case.deficiencies[found.number] = replace(found, fixed_on=event.date)
     for duty in case.about(found.number, "repair"):
         duty.done_on = event.date

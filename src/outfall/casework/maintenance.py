@@ -7,6 +7,7 @@ from dateutil.relativedelta import relativedelta
 
 from outfall.casework.events import Event
 from outfall.casework.state import Case, Party, Refused, day_in
+from outfall.core.days import short_date
 
 LONGEST_INTERVAL_MONTHS = 600
 
@@ -22,7 +23,7 @@ def inventoried(case: Case, event: Event) -> None:
     case.must_be("none")
     last = day_in(event.value) if event.value else event.date
     if last > event.date:
-        raise Refused(f"its last inspection, {last}, is still to come")
+        raise Refused(f"its last inspection, {short_date(last)}, is still to come")
     case.status, case.counted_from = "active", last if event.value else None
 
 

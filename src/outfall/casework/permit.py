@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 from outfall.casework.events import Event, article_of
 from outfall.casework.state import Case, Refused, Status, day_in, new_number
+from outfall.core.days import short_date
 from outfall.ordinance.keys.clocks import CLOCKS
 
 IN_FORCE: tuple[Status, ...] = ("active", "deemed_approved")
@@ -48,7 +49,7 @@ def issued(case: Case, event: Event) -> None:
     if case.permit == "stormwater_plan":
         raise Refused("a plan that needs no permit is approved, not issued")
     if "issued" in case.seen:
-        raise Refused(f"the permit was issued on {case.seen['issued']}")
+        raise Refused(f"the permit was issued on {short_date(case.seen['issued'])}")
     if case.status in ("received", "under_review"):
         raise Refused("no approval has been served")
     case.must_be("approved", *IN_FORCE)
@@ -81,7 +82,7 @@ def other_term_recorded(case: Case, event: Event) -> None:
     if case.expires is None:
         raise Refused("the permit has no expiry date")
     if (last := day_in(event.value)) <= case.expires:
-        raise Refused(f"the permit already runs through {case.expires}")
+        raise Refused(f"the permit already runs through {short_date(case.expires)}")
     case.expires = last
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
 
+from outfall.core.days import short_date
+
 
 @dataclass(frozen=True)
 class Facility:
@@ -26,7 +28,7 @@ def unmet(facility: Facility, sqft: int, needed_on: date, today: date) -> list[s
     approved, ready = facility.plan_approved_on, facility.in_place_on
     failing = {
         "No approved system plan covers it.": approved is None or approved > today,
-        f"It will not be in place before {needed_on}, when the site needs it.": ready is None
+        f"It will not be in place before {short_date(needed_on)}, when the site needs it.": ready is None
         or ready >= needed_on,
         f"It has room for {facility.left_sqft:,} sq ft, not {sqft:,}.": sqft > facility.left_sqft,
         "No one is legally bound to maintain it.": not facility.maintainer,

@@ -19,6 +19,7 @@ from outfall.casework import (
 from outfall.casework.events import EVENTS, Event, Permit, article_of
 from outfall.casework.matters import Appeal, Deficiency, UnclearRain, Violation, Waiver
 from outfall.casework.state import DUTIES, LASTING, Case, Owed, Party, Refused, Status
+from outfall.core.days import short_date
 from outfall.core.errors import Fault, did_you_mean, refuse
 from outfall.ordinance.calendar import DAY, LAST_YEAR, Calendar
 from outfall.ordinance.provision import what_would_settle
@@ -174,14 +175,14 @@ def _apply(case: Case, event: Event) -> str:
         return f"'{event.kind}' is not an event. {did_you_mean(event.kind, EVENTS)}"
     handlers = _OF_A_PRACTICE if case.permit == "maintenance" else _OF_A_PERMIT
     if event.kind not in handlers:
-        return f"'{event.kind}' cannot happen on {event.date}: it is not an event of this kind of case."
+        return f"'{event.kind}' cannot happen on {short_date(event.date)}: it is not an event of this kind of case."
     if lacking := case.rules(event.date).lacks(article_of(case.permit)):
         return lacking
     try:
         _pass_time(case, event.date)
         handlers[event.kind](case, event)
     except Refused as refusal:
-        return f"'{event.kind}' cannot happen on {event.date}: {refusal}."
+        return f"'{event.kind}' cannot happen on {short_date(event.date)}: {refusal}."
     except MissingValue as error:
         return str(error)
     case.seen[event.kind] = event.date

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeVar
 
 from outfall.casework.events import Event, Permit, article_of
 from outfall.casework.matters import Appeal, Deficiency, UnclearRain, Violation, Waiver
+from outfall.core.days import short_date
 from outfall.ordinance.calendar import LAST_YEAR, Calendar
 from outfall.ordinance.keys.clocks import CLOCKS, Clock
 from outfall.ordinance.keys.enforcement import ENFORCEMENT, EnforcementKeys
@@ -114,9 +115,9 @@ def day_in(text: str, not_before: date = date.min) -> date:
     except ValueError:
         raise Refused(f"'{text}' must be a date, like 2026-05-04") from None
     if day < not_before:
-        raise Refused(f"the day that it sets, {day}, must be {not_before} or later")
+        raise Refused(f"the day that it sets, {short_date(day)}, must be {short_date(not_before)} or later")
     if day.year > LAST_YEAR:
-        raise Refused(f"{day} is after the year {LAST_YEAR}")
+        raise Refused(f"{short_date(day)} is after the year {LAST_YEAR}")
     return day
 
 

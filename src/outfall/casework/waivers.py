@@ -7,6 +7,7 @@ from outfall.casework.enforcement import power
 from outfall.casework.events import Event
 from outfall.casework.matters import Waiver
 from outfall.casework.state import Case, Refused, named, new_number
+from outfall.core.days import short_date
 
 
 def waiver_petitioned(case: Case, event: Event) -> None:
@@ -14,7 +15,9 @@ def waiver_petitioned(case: Case, event: Event) -> None:
     number, _ = new_number(event, case.waivers, "a waiver")
     case.must_be("received", "under_review")
     if event.date != case.seen["received"]:
-        raise Refused(f"a petition comes with the application, which was filed on {case.seen['received']}")
+        raise Refused(
+            f"a petition comes with the application, which was filed on {short_date(case.seen['received'])}"
+        )
     case.waivers[number] = Waiver(number, event.date)
     case.owe_about(number, "waiver_decision", "municipality", event.date)
 
@@ -24,7 +27,7 @@ def _decide(case: Case, event: Event) -> None:
     case.must_be_open()
     waiver, made = named(event, case.waivers, "waiver")
     if waiver.decided_on:
-        raise Refused(f"waiver {waiver.number} was decided on {waiver.decided_on}")
+        raise Refused(f"waiver {waiver.number} was decided on {short_date(waiver.decided_on)}")
     granted = event.kind == "waiver_granted"
     findings = power(case, case.keys.waiver_findings, waiver.petitioned_on, "grant a waiver")
     for number, finding in enumerate(findings if granted else (), start=1):

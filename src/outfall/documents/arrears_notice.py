@@ -9,6 +9,7 @@ from typing import Any
 
 from outfall.billing import money
 from outfall.billing.arrears import Terms, penalty_on
+from outfall.core.days import long_date as long_date
 from outfall.documents import pdf
 
 TITLE = "Notice of unpaid stormwater charges"
@@ -28,10 +29,6 @@ class About:
 
 def dollars(cents: int) -> str:
     return money.dollars(Decimal(cents).scaleb(-2))
-
-
-def long_date(day: date) -> str:
-    return f"{day:%B} {day.day}, {day.year}"
 
 
 def letter(to: str, about: About, terms: Terms, dated: date, municipality: str) -> Letter:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from outfall.core.days import short_date
 from outfall.core.units import SQFT_PER_ACRE
 from outfall.documents import plots
 from outfall.documents.pdf import Block, figure, heading, paragraph, table
@@ -159,7 +160,8 @@ def season_pages(plan: Plan) -> Iterator[Block]:
     season, ledger = season_document(run), run.ledger
     yield heading("The season's water and sediment")
     yield paragraph(
-        f"Hourly rain from {rain.record.name}, {rain.window.first_day} to {rain.window.last_day}: "
+        f"Hourly rain from {rain.record.name}, "
+        f"{short_date(rain.window.first_day)} to {short_date(rain.window.last_day)}: "
         f"{rain.window.total_in:.2f} in. After development {season['outflow_acft']:.2f} acre-feet leaves the site. "
         f"The error in the water ledger is {abs(ledger.error_pct):.4f}%."
     )

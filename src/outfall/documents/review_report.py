@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from outfall import __version__
+from outfall.core.days import short_date
 from outfall.core.text import replacing
 from outfall.core.units import SQFT_PER_ACRE
 from outfall.documents import pdf
@@ -66,7 +67,7 @@ def _first_page(review: Review) -> Iterator[Block]:
     )
     where = f" at {project.address}" * bool(project.address)
     yield paragraph(
-        f"This {kind}{where}{size} is checked against {ordinance.title}, as in force on {review.date}."
+        f"This {kind}{where}{size} is checked against {ordinance.title}, as in force on {short_date(review.date)}."
     )
     verdict = OUTCOMES[review.outcome] + ", provisionally" * review.provisional
     yield banner(

@@ -6,6 +6,7 @@ from datetime import date
 from decimal import Decimal
 
 from outfall.billing.money import NO_CHARGE, dollars
+from outfall.core.days import short_date
 from outfall.documents import pdf
 
 
@@ -39,7 +40,9 @@ def _page(statement: Statement, sender: str, period: str, dated: date, closing: 
         pdf.PAGE,
         pdf.heading(f"{name}: stormwater statement"),
         *([pdf.paragraph(address)] if address else []),
-        pdf.table(("To", "For", "Date"), (4, 4, 2), [[statement.addressee, statement.about, str(dated)]]),
+        pdf.table(
+            ("To", "For", "Date"), (4, 4, 2), [[statement.addressee, statement.about, short_date(dated)]]
+        ),
         pdf.banner(dollars(abs(total)), f"{'Credit' if total < 0 else 'Charges'} for {period}", "plain"),
         pdf.table(("Charge, and how it was worked out", "Amount"), (8, 2), rows, (1,)),
         *([pdf.paragraph(f"Under {statement.citation}.")] if statement.citation else []),

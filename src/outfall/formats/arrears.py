@@ -6,6 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from outfall.billing.money import cents
+from outfall.core.days import short_date
 from outfall.core.errors import Fault, InputError, did_you_mean, refuse
 from outfall.formats.checked_table import CheckedTable
 from outfall.formats.parcels.columns import ACCOUNT, PARCEL_ID
@@ -148,7 +149,9 @@ def read_balances(
         if "service_through" in read and amounts[index] > 0 and end is None and written.lower() in BLANKS:
             table.wrong(index, "service_through", "The cell is empty.", "Give the last day of service.")
         elif start and end and start > end:
-            table.wrong(index, "service_from", f"{start} is after the service ended.", "Correct it.")
+            table.wrong(
+                index, "service_from", f"{short_date(start)} is after the service ended.", "Correct it."
+            )
     refuse(table.faults)
     words = zip(*map(read.texts, ("customer", "mailing_address", "legal_description")), strict=True)
     rows = zip(read.rows, ids, amounts, first, last, words, kinds, strict=True)

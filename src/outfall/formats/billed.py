@@ -6,6 +6,7 @@ from pathlib import Path
 
 from outfall.billing.money import cents
 from outfall.billing.reconcile import Billed
+from outfall.core.days import short_date
 from outfall.core.errors import Fault, InputError, refuse
 from outfall.formats.checked_table import CheckedTable
 from outfall.formats.parcels.columns import ACCOUNT, PARCEL_ID
@@ -67,7 +68,10 @@ def _in_period(table: CheckedTable, wanted: Wanted, periods_per_year: int) -> li
         ]
     known = [day for day in days.values if day]
     if known and (max(known) - min(known)).days >= 336 / periods_per_year:
-        problem = f"Its bills are dated from {min(known)} to {max(known)}, which is more than one period."
+        problem = (
+            f"Its bills are dated from {short_date(min(known))} to {short_date(max(known))}, "
+            "which is more than one period."
+        )
         raise InputError(
             Fault(where, problem, "Choose one period's bills with --billed-from and --billed-to.")
         )

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from outfall.casework.construction import MOST_RAIN_IN
 from outfall.casework.rainfall import MISSING, Reading, reading_of
+from outfall.core.days import short_date
 from outfall.core.errors import Fault, InputError, refuse
 from outfall.formats.checked_table import CheckedTable
 from outfall.formats.tables import INCHES, Column, Style
@@ -47,7 +48,11 @@ def read_daily_rain(
         if depth is not None and not 0 <= depth <= MOST_RAIN_IN:
             table.wrong(index, "depth", f"{depth:.2f} is not a day's inches.", "Write M for a missing day.")
         if day in found or (day and day > today):
-            problem = f"{day} is given twice." if day in found else f"{day} is in the future."
+            problem = (
+                f"{short_date(day)} is given twice."
+                if day in found
+                else f"{short_date(day)} is in the future."
+            )
             table.wrong(index, "date", problem, "Give one row for each day that has passed.")
         if day:
             state = "accumulated" if index in totals else "measured"

@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 from pyproj import Transformer
 
+from outfall.core.days import short_date
 from outfall.core.errors import Fault, InputError, did_you_mean, refuse
 from outfall.formats.checked_table import CheckedTable
 from outfall.formats.layer_names import MAP_SUFFIXES
@@ -159,7 +160,7 @@ def read_inventory(path: Path, today: date, style: Style | None = None) -> tuple
         if row["ownership"] and squeezed(row["ownership"]) not in _PRIVATE:
             table.wrong(i, "ownership", f"'{row['ownership']}' is not known.", "Write private or public.")
         if (day := inspected[i]) and day > today:
-            table.wrong(i, "last_inspected", f"{day} is in the future.", "Correct it.")
+            table.wrong(i, "last_inspected", f"{short_date(day)} is in the future.", "Correct it.")
         if (north[i] is None) != (east[i] is None):
             table.wrong(i, "latitude", "A place needs both latitude and longitude.", "Give both, or neither.")
         found.append(

@@ -5,6 +5,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from outfall.billing.rates import Rate
+from outfall.core.days import short_date
 from outfall.core.errors import did_you_mean, refuse
 from outfall.formats.checked_table import FROM, CheckedTable
 from outfall.formats.tables import DOLLARS, Column, Style, squeezed
@@ -37,7 +38,7 @@ def read_rates(path: Path, style: Style | None = None) -> tuple[tuple[Rate, ...]
     intervals, citations = table.words("per"), table.words("citation")
     for index, (day, per) in enumerate(zip(days, intervals, strict=True)):
         if day and days.index(day) != index:
-            table.wrong(index, "from", f"Two rates start on {day}.", "Keep one.")
+            table.wrong(index, "from", f"Two rates start on {short_date(day)}.", "Keep one.")
         if (per or any(intervals)) and squeezed(per) not in _INTERVALS:
             table.wrong(index, "per", f"'{per}' is not an interval.", did_you_mean(per, PER_YEAR))
         for name in (name for name, column in amounts.items() if any(column) and column[index] is None):

@@ -8,6 +8,7 @@ from typing import get_args
 from dateutil.easter import easter
 from dateutil.relativedelta import MO, TH, relativedelta
 
+from outfall.core.days import short_date
 from outfall.core.errors import Fault, InputError, did_you_mean
 from outfall.ordinance.keys import office
 from outfall.ordinance.keys.clocks import CLOCKS, Clock
@@ -118,7 +119,7 @@ def deadline(name: str, start: date, ordinance: Ordinance) -> Deadline:
         held = [
             other for other, key in CLOCKS.items() if not rules.lacks(other.split(".")[0]) and rules.find(key)
         ]
-        problem = f"The pack has no {name} clock in force on {start}."
+        problem = f"The pack has no {name} clock in force on {short_date(start)}."
         raise MissingValue(Fault(ordinance.name, problem, f"Its clocks are: {', '.join(held) or 'none'}."))
     clock, calendar = provision.value, Calendar(rules)
     due = calendar.due(clock, start)

@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any, TypeVar
 
+from outfall.core.days import short_date
 from outfall.core.errors import Fault, InputError
 from outfall.ordinance.provision import Key, Provision
 
@@ -69,8 +70,8 @@ class Rules:
             return f"The {name} article is not in the text held for {self.ordinance.name}.{note}"
         if self.day < article.in_force_from:
             return (
-                f"The {name} article ({article.citation}) is in force from {article.in_force_from}; "
-                f"what applied on {self.day} is not in the text held."
+                f"The {name} article ({article.citation}) is in force from {short_date(article.in_force_from)}; "
+                f"what applied on {short_date(self.day)} is not in the text held."
             )
         return ""
 
@@ -90,7 +91,7 @@ class Rules:
     def get(self, key: Key[T]) -> Provision[T]:
         if provision := self.find(key):
             return provision
-        problem = f"The pack has no value for {key.name} ({key.meaning}) in force on {self.day}."
+        problem = f"The pack has no value for {key.name} ({key.meaning}) in force on {short_date(self.day)}."
         mend = "If the ordinance sets one, add it in a pack of your own (outfall ordinance new)."
         raise MissingValue(Fault(self.ordinance.name, problem, mend))
 

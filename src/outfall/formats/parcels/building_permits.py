@@ -8,6 +8,7 @@ from pathlib import Path
 
 from outfall.billing.ids import id_key
 from outfall.billing.parcels import USES, Development, Use
+from outfall.core.days import short_date
 from outfall.core.errors import Fault, did_you_mean, refuse
 from outfall.formats.checked_table import CheckedTable
 from outfall.formats.parcels.columns import DWELLING_UNITS, PARCEL_ID
@@ -100,10 +101,15 @@ def read_building_permits(
         for name, day in own.items():
             if day and not date(1900, 1, 1) <= day <= today:
                 table.wrong(
-                    index, name, f"{day} is in the future, or too long ago.", "Give what has happened."
+                    index,
+                    name,
+                    f"{short_date(day)} is in the future, or too long ago.",
+                    "Give what has happened.",
                 )
             elif day and own["issued"] and day < own["issued"]:
-                table.wrong(index, name, f"{day} is before the permit was issued.", "Check both dates.")
+                table.wrong(
+                    index, name, f"{short_date(day)} is before the permit was issued.", "Check both dates."
+                )
         for name, value, most in (
             ("added_sqft", areas[index], LARGEST_SQFT),
             ("dwelling_units", units[index], MOST_UNITS),

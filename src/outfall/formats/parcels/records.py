@@ -10,6 +10,7 @@ from typing import Any
 
 from outfall.billing.ids import id_key, respellings
 from outfall.billing.parcels import USES, AccountShare, Credit, Determination, Parcel, SpecialCharge
+from outfall.core.days import short_date
 from outfall.core.errors import Fault, InputError, did_you_mean, refuse
 from outfall.formats.checked_table import FROM, UNTIL, CheckedTable
 from outfall.formats.parcels.columns import ACCOUNT, CLASS, DWELLING_UNITS, IMPERVIOUS, PARCEL_ID, UNIT
@@ -39,7 +40,12 @@ class Listed:
 def _spans(table: CheckedTable) -> Iterator[dict[str, date | None]]:
     for index, (start, until) in enumerate(zip(table.days("from"), table.days("until"), strict=True)):
         if start and until and until < start:
-            table.wrong(index, "until", f"{until} is before the start, {start}.", "Check the dates.")
+            table.wrong(
+                index,
+                "until",
+                f"{short_date(until)} is before the start, {short_date(start)}.",
+                "Check the dates.",
+            )
         yield {"start": start, "until": until}
 
 

@@ -11,6 +11,7 @@ from typing import Literal
 import platformdirs
 
 from outfall.core import structured
+from outfall.core.days import short_date
 from outfall.core.errors import Fault, InputError, refuse
 from outfall.core.plain import plain
 from outfall.core.schema import NonNegative, Schema, validate
@@ -61,7 +62,10 @@ def _load(path: Path) -> RainRecord:
 def install(record: RainRecord, rules: Rules, folder: Path | None = None) -> RainRecord:
     """Keep the record's season as the pack's regulatory year, if its year, season and total are right."""
     year = rules[RAIN_YEAR]
-    mend = f"Give WDNR's file for {year.name}, which covers {year.first_day} to {year.last_day}."
+    mend = (
+        f"Give WDNR's file for {year.name}, "
+        f"which covers {short_date(year.first_day)} to {short_date(year.last_day)}."
+    )
     refuse(Fault(record.name, problem, mend) for problem in mismatches(record, rules))
     hours = {
         h: inches

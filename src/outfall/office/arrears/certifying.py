@@ -14,6 +14,7 @@ from outfall import __version__
 from outfall.billing import arrears
 from outfall.billing.money import ZERO
 from outfall.billing.roll import Line, Roll
+from outfall.core.days import short_date
 from outfall.formats.rolls.export import export
 from outfall.formats.rolls.layout import Layout
 from outfall.office.arrears import sources
@@ -93,7 +94,10 @@ def draft(season: Season) -> Draft:
 
 def why_no_certification(season: Season, count: int) -> str:
     if season.today < season.terms.certify_on:
-        return f"Owners may pay through {season.terms.pay_by}. The roll is certified from {season.terms.certify_on}."
+        return (
+            f"Owners may pay through {short_date(season.terms.pay_by)}. "
+            f"The roll is certified from {short_date(season.terms.certify_on)}."
+        )
     if season.handled_here and season.awaiting_penalty:
         return "Add the penalty first."
     return "" if count else "Nothing is waiting to be certified."

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from outfall.billing.ids import id_key, respellings
+from outfall.core.days import short_date
 from outfall.core.errors import Fault, refuse
 from outfall.core.plain import plain
 from outfall.formats.arrears import Balance, Receipt, read_balances, read_payments
@@ -95,7 +96,9 @@ def import_balances(
     if not date(season.year, 1, 1) <= as_of <= season.today:
         raise refusal(f"Give a day in {season.year} that is not in the future.")
     if (latest := max((debt.listed_on for debt in debts), default=as_of)) > as_of:
-        raise refusal(f"Balances as of {latest} are already in. An older list cannot replace them.")
+        raise refusal(
+            f"Balances as of {short_date(latest)} are already in. An older list cannot replace them."
+        )
     with files.on_disk(name, content) as path:
         rows, notes = read_balances(path, style, add_late_fees=add_late_fees)
     if not vouched and any(
@@ -103,7 +106,7 @@ def import_balances(
     ):
         raise refusal(
             f"The file has no service_through column. "
-            f"Add one, or tick that all of it is for service before {terms.service_before}."
+            f"Add one, or tick that all of it is for service before {short_date(terms.service_before)}."
         )
     special = [row for row in rows if row.kind != "utility"]
     # A credit lowers the arrears whatever its date.
@@ -120,7 +123,9 @@ def import_balances(
     notes += _passed_over(
         special, "special charges and assessments bear no penalty, and come from enforcement"
     )
-    notes += _passed_over(later, f"service on or after {terms.service_before} waits for next year")
+    notes += _passed_over(
+        later, f"service on or after {short_date(terms.service_before)} waits for next year"
+    )
     notes += _passed_over(credits, "nothing is owed after credits")
     count, total = len(groups), sum(bill.cents for bills in groups.values() for bill in bills)
     noticed = set(standing_notices().filter(debt__year=season.year).values_list("debt", flat=True))
@@ -210,7 +215,9 @@ def import_payments(by: User, name: str, content: bytes, style: Style | None = N
         where, found = f"{name}, row {receipt.row}", [s.debt for s in payers.of(receipt)]
         debts = [debt for debt in found if receipt.on > debt.as_of]
         if receipt.on > season.today:
-            faults.append(Fault(where, f"It is dated {receipt.on}, which is in the future.", "Correct it."))
+            faults.append(
+                Fault(where, f"It is dated {short_date(receipt.on)}, which is in the future.", "Correct it.")
+            )
         elif not found and receipt.parcel_id and id_key(receipt.parcel_id) not in payers.numbers:
             skipped["the office has no parcel of that number, so check them"].append(receipt)
         elif not debts:

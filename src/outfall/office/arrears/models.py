@@ -55,6 +55,12 @@ class Debt(Versioned):
     penalized_on = models.DateField(null=True)
 
     @property
+    def dated_bills(self) -> list[dict[str, object]]:
+        return [
+            bill | {"through": bill["through"] and date.fromisoformat(bill["through"])} for bill in self.bills
+        ]
+
+    @property
     def service_ends(self) -> list[date]:
         return [date.fromisoformat(b["through"]) for b in self.bills if b["through"] and b["cents"] > 0]
 

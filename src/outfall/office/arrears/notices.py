@@ -8,6 +8,7 @@ from django.conf import settings
 
 from outfall import __version__
 from outfall.billing import arrears
+from outfall.core.days import short_date
 from outfall.core.plain import plain
 from outfall.documents import arrears_notice, pdf
 from outfall.office.arrears.models import Debt, Mailing, Notice
@@ -47,7 +48,7 @@ def why_no_notices(season: Season) -> str:
     terms = season.terms
     if not terms.notice_counts(season.today):
         return (
-            f"Notice is given from {terms.service_before} and before {terms.penalty_on}. "
+            f"Notice is given from {short_date(terms.service_before)} and before {short_date(terms.penalty_on)}. "
             "Arrears with none wait for next year."
         )
     return "" if season.having("unnoticed") else "No balance is waiting for a notice."
@@ -61,7 +62,8 @@ def give_notices(by: User, late_because: str = "") -> Mailing:
         raise refusal(reason)
     if season.today > season.terms.notice_on and not (late_because and by.holds("director")):
         raise refusal(
-            f"Notice was due on {season.terms.notice_on}. Only the director may give it late, with a reason."
+            f"Notice was due on {short_date(season.terms.notice_on)}. Only the director may give it late, "
+            "with a reason."
         )
     office = season.office
     mailing = Mailing(year=season.year, on=season.today, late_because=late_because, logo=office.logo, by=by)
@@ -101,7 +103,9 @@ def notices_pdf(mailing: Mailing, notices: Iterable[Notice]) -> bytes:
 
 def why_no_penalty(season: Season) -> str:
     if season.today < season.terms.penalty_on:
-        return f"The penalty falls only on what is unpaid at the end of {season.terms.penalty_on}."
+        return (
+            f"The penalty falls only on what is unpaid at the end of {short_date(season.terms.penalty_on)}."
+        )
     return "" if season.awaiting_penalty else "No balance is waiting for its penalty."
 
 

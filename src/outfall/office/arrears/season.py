@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from outfall.billing import arrears
 from outfall.billing.arrears import Owing, Terms
+from outfall.core.days import short_date
 from outfall.office.arrears import sources
 from outfall.office.arrears.models import (
     Debt,
@@ -186,7 +187,8 @@ def _of_the_parcel(debt: Debt, notice: _Noticed | None, known: sources.Known, te
         holds.append(Hold("Collection is on hold while a dispute is decided."))
     if (lowered := known.lowered.get(parcel.pk)) and lowered.on > debt.as_of:
         why = (
-            f"A bill was lowered by {dollars(-lowered.cents)} on {lowered.on}. Enter any credit that is due."
+            f"A bill was lowered by {dollars(-lowered.cents)} on {short_date(lowered.on)}. "
+            "Enter any credit that is due."
         )
         holds.append(Hold(why, f"lowered by adjustment {lowered.pk}"))
     if not notice and not (parcel.mailing_address or parcel.address):

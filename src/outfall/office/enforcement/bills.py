@@ -4,6 +4,7 @@ from datetime import date
 
 from django.db.models import Q, QuerySet
 
+from outfall.core.days import short_date
 from outfall.office.enforcement.models import Cost
 from outfall.office.people.models import User, holding
 from outfall.office.permits import letters
@@ -75,5 +76,8 @@ def cancel(by: User | None, cost: Cost, why: str) -> None:
     cost.cancelled_because = why
     record(by, "Cancelled a bill" if why else "Restored a bill", cost)
     if why and (cost.certified_on or cost.payments.filter(void=False).exists()):
-        what = f"A refund may be owed. The bill of {cost.billed_on}, paid or on the tax roll, is cancelled: {why}"
+        what = (
+            f"A refund may be owed. The bill of {short_date(cost.billed_on)}, paid or on the tax roll, "
+            f"is cancelled: {why}"
+        )
         letters.tell(cost.case, [person.email for person in holding("clerk", "director")], what)

@@ -3,6 +3,7 @@ from datetime import date
 from django.db import models
 
 from outfall.casework import costs
+from outfall.core.days import short_date
 from outfall.office.permits.models import Case, Entry
 from outfall.office.records.models import StoredFile
 from outfall.office.web import clock
@@ -53,7 +54,8 @@ class Cost(models.Model):
     def roll_history(self) -> list[str]:
         """A bill goes back to its case only whole, so other corrections are all of its last certification."""
         said = [
-            f"${line['cents'] / 100:,.2f} was taken off the tax roll on {line['on']}, {TAKEN_OFF[line['how']]}: "
+            f"${line['cents'] / 100:,.2f} was taken off the tax roll on "
+            f"{short_date(date.fromisoformat(line['on']))}, {TAKEN_OFF[line['how']]}: "
             f"{line['reason'].rstrip('.')}."
             for line in self.taken_off
         ]

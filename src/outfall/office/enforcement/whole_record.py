@@ -8,6 +8,7 @@ from typing import IO
 from outfall.casework.events import EVENTS
 from outfall.casework.matters import Violation
 from outfall.casework.state import STATUSES
+from outfall.core.days import short_date
 from outfall.documents import pdf
 from outfall.office.enforcement.bills import interest_in_words
 from outfall.office.enforcement.violations import lawful_range, range_table, violations
@@ -25,9 +26,13 @@ PHOTO_PX = 900
 
 def _span(found: Violation) -> str:
     end = (
-        "set aside on appeal" if found.set_aside else f"to {found.last_day}" if found.last_day else "going on"
+        "set aside on appeal"
+        if found.set_aside
+        else f"to {short_date(found.last_day)}"
+        if found.last_day
+        else "going on"
     )
-    return f"From {found.first_day}, {end}"
+    return f"From {short_date(found.first_day)}, {end}"
 
 
 class Record:
@@ -65,16 +70,17 @@ class Record:
         ]
         yield Section.of(
             "The responsible party's duties that were late or missed",
-            [f"{d.title}, due {d.due}: {d.state}. {d.citation}" for d in lapses],
+            [f"{d.title}, due {d.due and short_date(d.due)}: {d.state}. {d.citation}" for d in lapses],
         )
         yield Section.of(
             "Bills",
             [
-                f"{dollars(cost.cents)}, billed {cost.billed_on} and due {cost.due}. {interest_in_words(cost.terms)} "
+                f"{dollars(cost.cents)}, billed {short_date(cost.billed_on)} and due {short_date(cost.due)}. "
+                f"{interest_in_words(cost.terms)} "
                 + (
                     f"Cancelled: {cost.cancelled_because}"
                     if cost.cancelled_because
-                    else f"On the tax roll from {cost.certified_on}."
+                    else f"On the tax roll from {short_date(cost.certified_on)}."
                     if cost.certified_on
                     else f"Owed: {dollars(cost.owing(file.today).total)}."
                 )

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 
+from outfall.core.days import short_date
 from outfall.core.errors import InputError
 from outfall.office.guarantees.ledger import ledger_of
 from outfall.office.guarantees.models import Movement
@@ -17,4 +18,4 @@ def problems() -> Iterator[str]:
             yield f"Case {case.label}: its guarantee's ledger does not open with the amount that was deposited."
     for line in Movement.objects.exclude(payment=None).select_related("payment", "case"):
         if line.payment and (line.cents, bool(line.void_because)) != (line.payment.cents, line.payment.void):
-            yield f"Case {line.case.label}: the draw of {line.on} differs from the payment that it made."
+            yield f"Case {line.case.label}: the draw of {short_date(line.on)} differs from the payment that it made."

@@ -5,6 +5,7 @@ from datetime import date
 
 from outfall.casework import guarantee
 from outfall.casework.guarantee import Ledger
+from outfall.core.days import short_date
 from outfall.office.enforcement.models import Cost, CostPayment
 from outfall.office.guarantees.models import Movement
 from outfall.office.people.models import User
@@ -26,7 +27,7 @@ def post(by: User, entry: Entry, lines: Sequence[Line], note: str = "", on: date
     case, on = entry.case, on or entry.date
     ledger_of(case).after(movement for movement, _ in lines)
     if later := case.movements.filter(void_because="", on__gt=on).last():
-        raise refusal(f"The ledger has a line dated {later.on}. This cannot come before it.")
+        raise refusal(f"The ledger has a line dated {short_date(later.on)}. This cannot come before it.")
     for movement, cost in lines:
         payment = None
         if cost:

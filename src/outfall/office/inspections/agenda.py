@@ -32,7 +32,7 @@ def _unclear_rains() -> Iterator[Item]:
 def items(today: date) -> Iterator[Item]:
     yield from _unclear_rains()
     for report in Inspection.objects.filter(entry=None, struck_out=False).select_related("case"):
-        what = f"Look at the inspection of {report.on}, which its case could not take"
+        what = f"Look at the inspection of {short_date(report.on)}, which its case could not take"
         yield Item(None, what, report.case.label, reverse("inspection", args=[report.pk]), ROLES)
     lacking = RAIN_DAYS - len(rain_between(today - timedelta(RAIN_DAYS), today - timedelta(1)))
     if lacking and Summary.objects.filter(started=True, status="active", case__settled=False).exists():

@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Sum
 
+from outfall.core.days import short_date
 from outfall.core.errors import InputError
 from outfall.core.text import MEGABYTE
 from outfall.office.inspections.deficiencies import in_words, still_open
@@ -162,5 +163,5 @@ def redate(by: User, file: CaseFile, report: Inspection, given: dict[str, Any]) 
     report.checks = checks_in(file, given)
     report.passed = _passes(file, report)
     _enter(by, file, report)
-    record(by, f"Entered an inspection that was dated {was}", report)
+    record(by, f"Entered an inspection that was dated {short_date(was)}", report)
     _tell(file, report)

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from outfall.core.days import short_date
 from outfall.office.municipality.models import municipality
 from outfall.office.parcels import search
 from outfall.office.parcels.models import Addition, BaseMap, Parcel, Sale
@@ -233,7 +234,11 @@ def strike_sale(request: Request, pk: int) -> HttpResponse:
         follow_sales(request.user, municipality().today())
         return reverse("parcel", args=[pk])
 
-    intro = f"The sale of {sale.on} to {sale.buyer}. The audit log keeps it." if sale else "There is none."
+    intro = (
+        f"The sale of {short_date(sale.on)} to {sale.buyer}. The audit log keeps it."
+        if sale
+        else "There is none."
+    )
     return page_with(
         request, form, save, to_parcel(item), title="Strike out the latest sale", intro=intro, guarding=item
     )

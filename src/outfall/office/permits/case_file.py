@@ -7,6 +7,7 @@ from functools import cache, cached_property
 
 from outfall.casework.events import EVENTS, Event, article_of
 from outfall.casework.standing import Duty, Standing, replay, struck_out
+from outfall.core.days import short_date
 from outfall.office.inspections.rain import Gauge, wet_days, with_rain
 from outfall.office.municipality.models import Municipality, municipality
 from outfall.office.municipality.pack import office_ordinance
@@ -167,7 +168,7 @@ class CaseFile:
         last = max((entry.number for entry in self.entries), default=0)
         for number, entry in enumerate(entries, start=last + 1):
             if entry.date > self.today:
-                raise refusal(f"{entry.date} is in the future. Record what has happened.")
+                raise refusal(f"{short_date(entry.date)} is in the future. Record what has happened.")
             entry.case, entry.by, entry.number, entry.place = self.case, by, number, entry.place or number
             record(by, entry.title, entry)
         self.case.refresh_from_db(fields=["version"])

@@ -3,7 +3,9 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
+from outfall.core.days import short_date
 from outfall.office.permits.assessment import ADDED_ITEM, EASED_ITEM
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.web.reading import all_of
@@ -48,7 +50,10 @@ def required_items(file: CaseFile) -> list[Item]:
     rows = all_of(file.case.determinations)
     texts |= {f"added.{row.pk}": added(row.decision) for row in rows if row.decision["type"] == ADDED_ITEM}
     easings = (row.decision for row in rows if row.decision["type"] == EASED_ITEM)
-    eased = {d["item"]: f"Eased by {d['by']} on {d['on']}: {d['reason']}" for d in easings}
+    eased = {
+        d["item"]: f"Eased by {d['by']} on {short_date(date.fromisoformat(d['on']))}: {d['reason']}"
+        for d in easings
+    }
     return [Item(name, text, name in file.case.ticked, eased.get(name, "")) for name, text in texts.items()]
 
 

@@ -10,6 +10,7 @@ from django.db.models import Q
 
 from outfall.casework.standing import Standing
 from outfall.casework.state import STATUSES
+from outfall.core.days import short_date
 from outfall.core.errors import Fault, InputError
 from outfall.office.inspections.rain import wet_days
 from outfall.office.municipality.models import municipality
@@ -58,13 +59,13 @@ def _standings(old: Ordinance, new: Ordinance) -> Iterator[tuple[Case, Standing,
 def _facts(standing: Standing) -> dict[str, str]:
     return {
         "Status": STATUSES[standing.status],
-        "Last day of the permit": str(standing.expires or "none"),
+        "Last day of the permit": short_date(standing.expires) if standing.expires else "none",
         **{
-            f"{duty.title}, from {duty.trigger_date}": duty.state
+            f"{duty.title}, from {short_date(duty.trigger_date)}": duty.state
             for duty in standing.duties
             if not duty.pending
         },
-        **{duty.title: str(duty.due or "no date") for duty in standing.pending},
+        **{duty.title: short_date(duty.due) if duty.due else "no date" for duty in standing.pending},
     }
 
 

@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from outfall import __version__
 from outfall.casework.events import KINDS
+from outfall.core.days import long_date as long_date
 from outfall.documents import pdf
 from outfall.office.mail.outbox import link, queue
 from outfall.office.people.models import User, holding
@@ -33,10 +34,6 @@ class Section:
 
 
 Part = Section | pdf.Block
-
-
-def long_date(day: date) -> str:
-    return f"{day:%B} {day.day}, {day.year}"
 
 
 def site_of(case: Case) -> str:

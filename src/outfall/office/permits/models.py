@@ -1,3 +1,5 @@
+from datetime import date
+
 from django.db import models
 from django.db.models.functions import Cast, Upper
 
@@ -251,6 +253,10 @@ class Comment(models.Model):
     class Meta:
         ordering = ("number",)
         constraints = (models.UniqueConstraint(fields=("case", "number"), name="one_comment_a_number"),)
+
+    @property
+    def dated_answers(self) -> list[dict[str, object]]:
+        return [answer | {"on": date.fromisoformat(answer["on"])} for answer in self.answers]
 
 
 class Charge(models.Model):

@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 
+from outfall.core.days import short_date
 from outfall.core.units import SQFT_PER_ACRE
 from outfall.office.permits.models import Project
 from outfall.office.web.forms import Amount, long_text, radios, ticks
@@ -115,7 +116,9 @@ class Questions(forms.Form):
             )
         if threshold := rules.find(PLAN_IMPERVIOUS):
             areas["prior_added_impervious_sqft"] = Amount(
-                f"Impervious surface added on this site since {threshold.in_force_from}", 4, required=False
+                f"Impervious surface added on this site since {short_date(threshold.in_force_from)}",
+                4,
+                required=False,
             )
         if any(rules.find(keys.low_imperviousness) for keys in granted):
             hint = (

@@ -4,6 +4,7 @@ from datetime import date, timedelta
 from django.db.models import Exists, OuterRef
 from django.urls import reverse
 
+from outfall.core.days import short_date
 from outfall.office.municipality.pack import office_rules
 from outfall.office.permits.actions.base import CASHIERS, COUNTER
 from outfall.office.permits.models import Charge, Document
@@ -69,7 +70,10 @@ def _funds(today: date) -> Iterator[Item]:
             )
         if name == "impact" and (years := office_rules().optional(IMPACT_FEE_REFUND)):
             for lot in (lot for lot in account.left if lot.fee and lot.refund_on(years) <= today + YEAR):
-                what = f"Spend or refund {dollars(lot.cents + lot.interest)} of the fee paid on {lot.received_on}"
+                what = (
+                    f"Spend or refund {dollars(lot.cents + lot.interest)} of the fee paid on "
+                    f"{short_date(lot.received_on)}"
+                )
                 yield Item(lot.refund_on(years), what, title, address, CASHIERS)
 
 

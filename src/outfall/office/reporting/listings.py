@@ -8,6 +8,7 @@ from typing import Any
 from django.utils import timezone
 
 from outfall.casework.events import KINDS
+from outfall.core.days import short_date
 from outfall.office.permits.models import Case, Project
 from outfall.office.web.tags import dollars
 
@@ -57,7 +58,7 @@ def _log(entry: Any) -> Row:
     marks = (
         "flowing" * entry.flowing,
         "illicit" * entry.illicit,
-        entry.ended_on and f"eliminated {entry.ended_on}",
+        entry.ended_on and f"eliminated {short_date(entry.ended_on)}",
     )
     return Row(entry.on, entry.what, _joined(*marks, entry.notes), "log-entry", entry.pk)
 

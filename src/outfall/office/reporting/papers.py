@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings
 
 from outfall import __version__
+from outfall.core.days import short_date
 from outfall.documents import pdf
 from outfall.formats.table_writer import Linked, Page
 from outfall.office.arrears.tables import workbook
@@ -30,7 +31,7 @@ def _tables(sections: Sequence[Section]) -> Iterator[pdf.Block]:
 
 def _footer(report: AnnualReport) -> str:
     invented = "Invented, for demonstration. " * settings.DEMO
-    return f"{invented}From the records on {report.office.today()}. Outfall {__version__}"
+    return f"{invented}From the records on {short_date(report.office.today())}. Outfall {__version__}"
 
 
 def _render(report: AnnualReport, title: str, blocks: Sequence[pdf.Block]) -> bytes:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from django.urls import reverse
 
+from outfall.core.days import short_date
 from outfall.office.arrears.tables import exact
 from outfall.office.municipality.models import Municipality
 from outfall.office.municipality.pack import office_ordinance
@@ -141,7 +142,7 @@ class AnnualReport:
             ("Inventory: practices with provisional figures", [self.cell(provisional)] * len(POLLUTANTS))
         )
         notes = [
-            f"The model is {model.program}, run by {model.author} on {model.run_on} for {model.year}. "
+            f"The model is {model.program}, run by {model.author} on {short_date(model.run_on)} for {model.year}. "
             "Outfall has not checked it."
             if model
             else "No consultant's figures have been entered.",

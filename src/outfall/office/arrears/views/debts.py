@@ -7,6 +7,7 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
+from outfall.core.days import short_date
 from outfall.office.arrears import certifying, notices
 from outfall.office.arrears.models import Debt, Decision, Item, Notice, Payment, standing_notices
 from outfall.office.arrears.season import Season, Standing
@@ -75,7 +76,8 @@ def pay(request: Request, debt_id: int) -> HttpResponse:
             raise refusal("Give an amount above nothing.")
         if not standing.debt.as_of < data["on"] <= season.today:
             raise refusal(
-                f"The balance allows for payments through {standing.debt.as_of}. Give a day from then until today."
+                f"The balance allows for payments through {short_date(standing.debt.as_of)}. "
+                "Give a day from then until today."
             )
         payment = Payment(
             debt=standing.debt, on=data["on"], cents=amount, whole_cents=amount, reference=data["reference"]
@@ -96,7 +98,7 @@ def void_payment(request: Request, payment_id: int) -> HttpResponse:
         payment.void = True
         record(request.user, f"Voided a payment of arrears: {data['reason']}", payment)
 
-    title = f"Void the payment of {payment.on}"
+    title = f"Void the payment of {short_date(payment.on)}"
     return _page(request, _standing(payment.debt_id)[1], form, change, title=title, button="Void it")
 
 

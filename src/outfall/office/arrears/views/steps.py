@@ -7,6 +7,7 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
+from outfall.core.days import short_date
 from outfall.office.arrears import notices
 from outfall.office.arrears.models import Mailing
 from outfall.office.arrears.season import Season
@@ -24,10 +25,10 @@ def give_notices(request: Request) -> HttpResponse:
         switched_off(season) or unconfirmed(season) or notices.why_no_notices(season),
     )
     if season.today > due and request.user.holds("director"):
-        hint = f"Notice was due on {due}. Ask the attorney whether a late one supports a lien."
+        hint = f"Notice was due on {short_date(due)}. Ask the attorney whether a late one supports a lien."
         form.fields["late_because"] = long_text("Why notice is given late", 2, help_text=hint)
     elif season.today > due:
-        blocked = blocked or f"Notice was due on {due}. Only the director may give it late."
+        blocked = blocked or f"Notice was due on {short_date(due)}. Only the director may give it late."
 
     def save() -> str:
         mailing = notices.give_notices(request.user, form.cleaned_data.get("late_because", ""))

@@ -8,6 +8,7 @@ from django import forms
 from outfall.casework.events import Event
 from outfall.casework.matters import DECISIONS, OUTCOMES, Appeal
 from outfall.casework.standing import replay
+from outfall.core.days import short_date
 from outfall.office.enforcement.models import Appellant
 from outfall.office.permits import letters
 from outfall.office.permits.actions.base import APPLICANT, COUNTER, DIRECTOR, Action, one_of, refused
@@ -50,7 +51,7 @@ class FileAppeal(Action):
         barred = self.file.ordinance.on(self.file.today).optional(NOT_APPEALABLE) or ()
         pending = {(a.decision, a.decided_below_on) for a in self.file.standing.appeals if not a.outcome}
         choices = {
-            f"{entry.kind} {entry.date}": f"{DECISIONS[entry.kind]}, of {entry.date}"
+            f"{entry.kind} {entry.date}": f"{DECISIONS[entry.kind]}, of {short_date(entry.date)}"
             + " (already under appeal)" * ((entry.kind, entry.date) in pending)
             for entry in reversed(self.file.live(*DECISIONS))
             if entry.kind not in barred
@@ -109,7 +110,7 @@ class _OnAnAppeal(Action):
 
     def asks(self) -> dict[str, forms.Field]:
         choices = [
-            (a.number, f"{a.number}. {DECISIONS[a.decision]}, filed {a.filed_on}")
+            (a.number, f"{a.number}. {DECISIONS[a.decision]}, filed {short_date(a.filed_on)}")
             for a in self.pending(self.file)
         ]
         return {"appeal": one_of("Appeal", choices)}

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 
 from outfall.casework.enforcement import village_work_key
+from outfall.core.days import short_date
 from outfall.core.plain import plain
 from outfall.documents import pdf
 from outfall.office.enforcement import bills
@@ -133,7 +134,9 @@ class BillCosts(Enforcing, Letter):
             "citation": self.citation(),
             **{name: self.cleaned_data[name] for name in ("due", "roll_as")},
         }
-        return {"details": {"bill": plain(bill), "note": f"{dollars(self.total)}, due {bill['due']}."}}
+        return {
+            "details": {"bill": plain(bill), "note": f"{dollars(self.total)}, due {short_date(bill['due'])}."}
+        }
 
 
 class _OnABill(Enforcing):
@@ -150,7 +153,7 @@ class _OnABill(Enforcing):
     def asks(self) -> dict[str, forms.Field]:
         today = self.file.today
         choices = [
-            (cost.pk, f"Of {cost.billed_on}: {dollars(cost.owing(today).total)} owed today")
+            (cost.pk, f"Of {short_date(cost.billed_on)}: {dollars(cost.owing(today).total)} owed today")
             for cost in bills.unpaid(self.case, today)
         ]
         return {"bill": one_of("Bill", choices)}
@@ -174,7 +177,7 @@ class PayCosts(_OnABill):
     def perform(self) -> None:
         cost, amount, receipt = self.cost, cents(self.cleaned_data["amount"]), self.cleaned_data["receipt"]
         if not cost.billed_on <= self.day <= self.file.today:
-            raise refusal(f"The day must be from {cost.billed_on} to today.")
+            raise refusal(f"The day must be from {short_date(cost.billed_on)} to today.")
         if cost.payments.filter(receipt__iexact=receipt, void=False).exists():
             raise refusal("That receipt is already recorded.")
         owed = cost.owing(self.day).total
@@ -210,7 +213,8 @@ class VoidCostPayment(Enforcing):
 
     def asks(self) -> dict[str, forms.Field]:
         choices = [
-            (p.pk, f"{dollars(p.cents)}, receipt {p.receipt}, paid {p.on}") for p in self.payments(self.file)
+            (p.pk, f"{dollars(p.cents)}, receipt {p.receipt}, paid {short_date(p.on)}")
+            for p in self.payments(self.file)
         ]
         return {"payment": one_of("Payment", choices), "reason": forms.CharField(label="Why", max_length=150)}
 
@@ -229,9 +233,13 @@ class CancelCosts(_OnABill):
 
     def perform(self) -> None:
         cost = self.cost
-        bills.cancel(self.user, cost, f"{self.cleaned_data['reason']} ({self.user.name}, {self.day})")
+        bills.cancel(
+            self.user, cost, f"{self.cleaned_data['reason']} ({self.user.name}, {short_date(self.day)})"
+        )
         letters.tell(
-            self.case, letters.applicants_of(self.case), f"The bill of {cost.billed_on} is cancelled."
+            self.case,
+            letters.applicants_of(self.case),
+            f"The bill of {short_date(cost.billed_on)} is cancelled.",
         )
 
 
@@ -252,7 +260,8 @@ class SettlePaid(Enforcing):
         self.old = next(cost for cost in self.case.costs.all() if cost.to_give_back)
         owed = [] if self.old.certified_on else bills.unpaid(self.case, self.file.today)
         ways = [
-            (str(cost.pk), f"Put toward the bill of {cost.billed_on}, and any rest refunded") for cost in owed
+            (str(cost.pk), f"Put toward the bill of {short_date(cost.billed_on)}, and any rest refunded")
+            for cost in owed
         ]
         back = "Taken off the tax roll, and what was paid refunded" if self.old.certified_on else "Refunded"
         return {
@@ -266,7 +275,10 @@ class SettlePaid(Enforcing):
             new = self.case.costs.get(pk=way)
             moved = min(paid, new.owing(new.billed_on).total)
             payment = CostPayment(
-                cost=new, cents=moved, on=new.billed_on, receipt=f"From the bill of {self.old.billed_on}"
+                cost=new,
+                cents=moved,
+                on=new.billed_on,
+                receipt=f"From the bill of {short_date(self.old.billed_on)}",
             )
             record(self.user, "Carried a payment to a new bill", payment)
             if new.owing(self.day).total < 0:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 
+from outfall.core.days import short_date
 from outfall.office.enforcement.models import Cost
 from outfall.office.inspections.models import Inspection
 from outfall.office.permits import letters
@@ -61,7 +62,7 @@ class Correct(Action):
 
     def asks(self) -> dict[str, forms.Field]:
         live = [e for e in self.file.entries if e.kind != "corrected" and e.number not in self.file.struck]
-        choices = [(e.number, f"{e.number}. {e.date}: {e.title}") for e in reversed(live)]
+        choices = [(e.number, f"{e.number}. {short_date(e.date)}: {e.title}") for e in reversed(live)]
         hint = (
             "For an entry that sets a day, such as one to correct by. If this is blank and an inspection "
             "moves later, its time to correct moves with it. Any other such day stays."
@@ -89,7 +90,10 @@ class Correct(Action):
         if wrong.kind in _PRINT_THE_TERM:
             return before_deposit(self.case, day) if wrong.kind == "issued" else ""
         if document and day < document.dated:
-            return f"Its letter is dated {document.dated}. Strike the entry out, and write the letter again."
+            return (
+                f"Its letter is dated {short_date(document.dated)}. Strike the entry out, "
+                "and write the letter again."
+            )
         return ""
 
     def _with_what_it_found(self, wrong: Entry) -> list[Entry]:

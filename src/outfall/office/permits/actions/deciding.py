@@ -7,6 +7,7 @@ from typing import Any
 
 from django import forms
 
+from outfall.core.days import short_date
 from outfall.documents.review_report import review_report
 from outfall.office.inspections import site_log
 from outfall.office.permits import checklist, fees, letters
@@ -66,7 +67,8 @@ class OnThePlan(Letter):
         eased = [f"{item.text}. {item.eased}" for item in items if item.eased]
         added = [item.text for item in items if item.id.startswith("added.") and not item.eased]
         varied = [
-            f"{e.title}, on {e.date}. {e.note}" for e in self.file.live("method_approved", "condition_eased")
+            f"{e.title}, on {short_date(e.date)}. {e.note}"
+            for e in self.file.live("method_approved", "condition_eased")
         ]
         return Section.of("Decisions that this rests on", [*ruled, *eased, *added, *varied])
 
@@ -244,7 +246,7 @@ class Issue(Action):
     def _awaited_guarantee(self) -> str:
         held = self.case.guarantee
         if held and held.expires_on and held.expires_on < self.file.today:
-            return f"The guarantee expired on {held.expires_on}, and must be renewed first."
+            return f"The guarantee expired on {short_date(held.expires_on)}, and must be renewed first."
         return (
             f"The guarantee of {dollars(held.cents)} must be deposited first."
             if held and not held.deposited_on

@@ -7,6 +7,7 @@ from django import forms
 
 from outfall.casework.enforcement import REMEDIES, remedy_key
 from outfall.casework.matters import GROUNDS
+from outfall.core.days import short_date
 from outfall.documents import pdf
 from outfall.office.enforcement.violations import (
     going_on,
@@ -64,7 +65,8 @@ class FindViolation(Enforcing):
         ):
             if found.ground == self.cleaned_data["ground"] and self.day <= (found.last_day or self.day):
                 raise refusal(
-                    f"One on this ground is counted from {found.first_day}. A second adds to the forfeiture, "
+                    f"One on this ground is counted from {short_date(found.first_day)}. "
+                    "A second adds to the forfeiture, "
                     "so tick that it is separate."
                 )
         value = f"{self.file.next_number('violation_found')} {self.cleaned_data['ground']}"
@@ -83,7 +85,9 @@ class EndViolation(Enforcing):
 
     def asks(self) -> dict[str, forms.Field]:
         choices = [
-            (v.number, f"Since {v.first_day}: {text}") for v, text in violations(self.file) if v.is_open
+            (v.number, f"Since {short_date(v.first_day)}: {text}")
+            for v, text in violations(self.file)
+            if v.is_open
         ]
         return {"violation": one_of("Violation", choices), "note": long_text("How it was put right", 3)}
 

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 
 from outfall.casework.guarantee import PARTS, Movement
+from outfall.core.days import short_date
 from outfall.office.guarantees.ledger import Line, ledger_of, post
 from outfall.office.guarantees.models import Estimate
 from outfall.office.permits import letters
@@ -198,7 +199,7 @@ class DepositGuarantee(Action):
             raise refusal("Give its last day, or else tick that it no longer expires.")
         for name in ("instrument", "issuer", "reference", "expires_on"):
             setattr(held, name, given[name])
-        until = f", through {held.expires_on}" * bool(held.expires_on)
+        until = f", through {short_date(held.expires_on)}" if held.expires_on else ""
         note = f"{'Renewed: ' * bool(held.deposited_on)}{held.instrument}, {held.described}{until}."
         entry = Entry(kind="guarantee_deposited", date=max(self.day, self.file.received_on), note=note)
         self.file.enter(self.user, entry)

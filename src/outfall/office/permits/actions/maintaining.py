@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 
 from outfall.casework.maintenance import LONGEST_INTERVAL_MONTHS
+from outfall.core.days import short_date
 from outfall.documents import pdf
 from outfall.formats.practice_inventory import TYPES
 from outfall.office.inspections.deficiencies import sentence, still_open
@@ -130,7 +131,7 @@ class RecordAgreement(Action):
         agreement.recording_number, agreement.recorded_on = given["number"], given["recorded_on"]
         agreement.recorded_copy = files.store_upload(self.user, given["copy"]) if given["copy"] else None
         agreement.entry = self.enter(
-            "agreement_recorded", note=f"Document {given['number']}, of {given['recorded_on']}."
+            "agreement_recorded", note=f"Document {given['number']}, of {short_date(given['recorded_on'])}."
         )
         record(self.user, "Recorded a maintenance agreement", agreement)
 

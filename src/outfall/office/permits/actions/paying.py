@@ -2,6 +2,7 @@
 
 from django import forms
 
+from outfall.core.days import short_date
 from outfall.office.people.models import holding
 from outfall.office.permits import fees, letters
 from outfall.office.permits.actions.base import CASHIERS, DIRECTOR, Action
@@ -88,7 +89,8 @@ class CheckPayment(Action):
     def asks(self) -> dict[str, forms.Field]:
         payments = Payment.objects.filter(charge__case=self.case).exclude(state="void").order_by("-state")
         choices = [
-            (p.pk, f"{dollars(p.cents)}, receipt {p.receipt}, paid {p.on} ({p.state})") for p in payments
+            (p.pk, f"{dollars(p.cents)}, receipt {p.receipt}, paid {short_date(p.on)} ({p.state})")
+            for p in payments
         ]
         return {
             "payment": radios("Payment", choices, initial=choices[0][0] if choices else None),

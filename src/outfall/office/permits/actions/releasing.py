@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 
 from outfall.casework.guarantee import PARTS, Movement, Part, why_not_drawn, why_not_released
+from outfall.core.days import short_date
 from outfall.documents import pdf
 from outfall.office.enforcement import bills
 from outfall.office.guarantees.holding import handed_over
@@ -45,7 +46,7 @@ class _Moving(Letter):
         before, held = ledger_of(self.case), self.case.guarantee or Guarantee()
         rows = [["Held before", dollars(before.held())]]
         for movement, cost in self.lines:
-            paying = f", to pay the bill of {cost.billed_on}" if cost else ""
+            paying = f", to pay the bill of {short_date(cost.billed_on)}" if cost else ""
             rows.append(
                 [
                     f"{'Drawn' if movement.kind == 'draw' else 'Released'} from {movement.part}{paying}",
@@ -85,7 +86,7 @@ class Draw(_Moving):
         fields = {**super().asks(), "amount": Amount("Amount, in dollars", min_value=0.01)}
         if self.unpaid:
             owed = [
-                (pk, f"The bill of {c.billed_on}: {dollars(c.owing(today).total)} owed")
+                (pk, f"The bill of {short_date(c.billed_on)}: {dollars(c.owing(today).total)} owed")
                 for pk, c in self.unpaid.items()
             ]
             fields["bill"] = radios("It pays", [*owed, ("none", "Work that has not been billed")])
@@ -95,10 +96,10 @@ class Draw(_Moving):
         given, held = self.cleaned_data, self.case.guarantee
         amount, cost = cents(given["amount"]), self.unpaid.get(given.get("bill", ""))
         if held and held.expires_on and self.day > held.expires_on:
-            raise refusal(f"The guarantee expired on {held.expires_on}.")
+            raise refusal(f"The guarantee expired on {short_date(held.expires_on)}.")
         others = [other.on(self.day).standing for other in files_of_practices(self.case)]
         if reason := why_not_drawn(self.file.on(self.day).standing, others):
-            raise refusal(f"On {self.day}: {reason}")
+            raise refusal(f"On {short_date(self.day)}: {reason}")
         if cost and (self.day < cost.billed_on or amount > cost.owing(self.day).total):
             raise refusal("That is more than was owed on the bill on that day.")
         self.lines = [(Movement("draw", given["part"], amount), cost)]
@@ -175,7 +176,9 @@ class ReleaseGuarantee(_Moving):
         self.lines = []
         for cost in bills.unpaid_with_practices(self.case, self.day):
             if self.day < cost.billed_on:
-                raise refusal(f"The bill of {cost.billed_on} is unpaid. This cannot come before it.")
+                raise refusal(
+                    f"The bill of {short_date(cost.billed_on)} is unpaid. This cannot come before it."
+                )
             if taken := min(left, cost.owing(self.day).total):
                 self.lines.append((Movement("draw", part, taken), cost))
                 left -= taken

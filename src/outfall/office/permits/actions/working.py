@@ -73,11 +73,12 @@ class GiveStartNotice(Action):
 
     def perform(self) -> None:
         planned = self.cleaned_data["planned"]
-        self.enter(note=f"Work is to start on {planned}." if planned else "")
+        self.enter(note=f"Work is to start on {short_date(planned)}." if planned else "")
         earliest = self.file.standing.earliest_start
         if planned and earliest and planned < earliest and not self.user.is_staff:
             raise refusal(
-                f"With notice today, work may start on {earliest} at the earliest. Choose that day or a later one."
+                f"With notice today, work may start on {short_date(earliest)} at the earliest. "
+                "Choose that day or a later one."
             )
         self.tell_staff("Notice of the start of work")
 
@@ -157,7 +158,7 @@ class Inspect(_OnSite):
         self.enter(note=self.cleaned_data["note"])
         if _missed(self.file) < missed:
             self.tell_staff(
-                f"An inspection was logged late. It is dated {self.day}, and had shown as missed."
+                f"An inspection was logged late. It is dated {short_date(self.day)}, and had shown as missed."
             )
 
 
@@ -183,7 +184,9 @@ class RecordRain(_OnSite):
         now = _binding(self.file)
         unclear -= {rain.last_day for rain in self.file.standing.unclear_rains}
         if owed - now:
-            self.tell_staff(f"A site's reading lifts an inspection after rain. It is dated {self.day}.")
+            self.tell_staff(
+                f"A site's reading lifts an inspection after rain. It is dated {short_date(self.day)}."
+            )
         elif unclear and not now - owed:
             self.tell_staff(
                 f"A site's reading puts an unclear rain below the threshold. It is dated {self.day}."

@@ -7,6 +7,7 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from outfall.casework.events import EVENTS
+from outfall.core.days import short_date
 from outfall.core.errors import Fault, did_you_mean, refuse
 from outfall.formats.case_log import LoggedCase, read_case_log, standings
 from outfall.office.municipality.models import Wording, municipality
@@ -95,7 +96,7 @@ def import_log(by: User, name: str, content: bytes) -> int:
                 )
             )
         faults += [
-            Fault(f"{where}, row {e.number}", f"{e.date} is in the future.")
+            Fault(f"{where}, row {e.number}", f"{short_date(e.date)} is in the future.")
             for e in case.events
             if e.date > office.today()
         ]

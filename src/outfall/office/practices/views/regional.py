@@ -5,6 +5,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
+from outfall.core.days import short_date
 from outfall.office.municipality.pack import office_rules
 from outfall.office.municipality.steps import needs_pack
 from outfall.office.people.models import STAFF
@@ -72,7 +73,8 @@ def fund(request: Request, name: str) -> HttpResponse:
     refundable = [
         (
             lot.fee,
-            f"{held.receipts[lot.fee].charge.case.label}, {lot.received_on}: {dollars(lot.cents + lot.interest)} left",
+            f"{held.receipts[lot.fee].charge.case.label}, {short_date(lot.received_on)}: "
+            f"{dollars(lot.cents + lot.interest)} left",
         )
         for lot in held.account.left
         if lot.fee
@@ -128,5 +130,9 @@ def void_line(request: Request, line_id: int) -> HttpResponse:
         return reverse("fund", args=[line.fund])
 
     return form_page(
-        request, form, save, title=f"Void the line of {line.on}, {dollars(line.cents)}", button="Void it"
+        request,
+        form,
+        save,
+        title=f"Void the line of {short_date(line.on)}, {dollars(line.cents)}",
+        button="Void it",
     )

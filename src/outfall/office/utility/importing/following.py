@@ -7,6 +7,7 @@ from decimal import Decimal
 from django.db.models import Q
 
 from outfall.billing.money import figure
+from outfall.core.days import short_date
 from outfall.formats.parcels.stored import Data
 from outfall.office.municipality.models import municipality
 from outfall.office.parcels.models import Parcel, Sale, Succession
@@ -76,7 +77,7 @@ def follow(item: Import) -> None:
     for sale in Sale.objects.filter(imported=item.pk, parcel__in=paying).order_by("pk"):
         if not in_force(Account).filter(parcel=sale.parcel, start__gte=sale.on).exists():
             flag = Proposal(source=f"import:{item.pk}", parcel=sale.parcel, made_on=today, state="flagged")
-            flag.title = f"Sold on {sale.on}"
+            flag.title = f"Sold on {short_date(sale.on)}"
             flag.basis = "Its accounts were entered here and have no end, so the seller may still be billed."
             record(item.by, "Flagged a parcel", flag)
     follow_sales(item.by, today)

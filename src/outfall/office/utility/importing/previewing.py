@@ -15,6 +15,7 @@ from outfall.billing.ids import id_key
 from outfall.billing.maps import plats
 from outfall.billing.maps.lineage import ParcelMap, by_map
 from outfall.billing.maps.shapes import Objects, Shapes
+from outfall.core.days import short_date
 from outfall.core.errors import Fault, InputError
 from outfall.core.plain import plain
 from outfall.formats.parcels.load import Loaded
@@ -152,7 +153,7 @@ class _Preview:
             self.owners_kept[number] = given.owner
             kind = kind if kind in ("restored", "billing") else "kept"
             words += (
-                f" The files name {given.owner}, but it was sold on {ownership.kept.on}. "
+                f" The files name {given.owner}, but it was sold on {short_date(ownership.kept.on)}. "
                 f"{old['owner']} stays the owner."
             )
         if ownership.sold_on:
@@ -161,7 +162,7 @@ class _Preview:
                 "seller": old["owner"],
                 "seller_address": old["mailing_address"],
             }
-            words += f" Sold on {ownership.sold_on}."
+            words += f" Sold on {short_date(ownership.sold_on)}."
         return self._change(number, kind, words.strip(), old, new, **more) if kind else None
 
     def changes(self) -> Iterator[Data]:

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db import transaction
 
 from outfall.core import structured
+from outfall.core.days import short_date
 from outfall.core.text import SITE_FILE, read_bytes, read_text, write_text
 from outfall.formats.models import LIMIT_MB
 from outfall.office.municipality.models import municipality
@@ -45,7 +46,10 @@ def open_site(path: Path) -> Design:
         return design
     design = Design(owner=the_user(), name=path.name[:100], path=str(path), source=text, pack=usual_pack())
     if last := earlier.last():
-        design.family, design.name = last.family, f"{path.name[:70]}, opened {municipality().today()}"
+        design.family, design.name = (
+            last.family,
+            f"{path.name[:70]}, opened {short_date(municipality().today())}",
+        )
     draft = draft_of(text, str(path)) if text.strip() else starters.empty_site(municipality().today())
     return designs.start(design, draft)
 
