@@ -21,6 +21,8 @@ _KERNEL_FILES = (
     "drawdown.py",
     "routing.py",
     "stage_table.py",
+    "storm.py",
+    "season/clock.py",
     "season/transport.py",
 )
 _KEPT_MB = 16

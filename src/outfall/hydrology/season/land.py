@@ -10,12 +10,9 @@ from outfall.core.units import INCHES_PER_FOOT, LB_PER_CUFT_AT_1_MG_L, SQFT_PER_
 from outfall.hydrology.compiled import compiled
 from outfall.hydrology.covers import Cover, Source, runoff_series_in
 from outfall.hydrology.published import Floats
+from outfall.hydrology.season.clock import WET_STEPS, clock
 from outfall.hydrology.season.parameters import SeasonParameters
 from outfall.hydrology.season.transport import pour, wash_off
-
-_WET_STEPS = 6  # an hour
-# After rain, steps lengthen as tanks drain: the dry hours at which each length ends, and the length.
-_DRY_STEPS_H = ((1, 1 / 6), (4, 1 / 2), (24, 1), (72, 3), (np.inf, 12))
 
 # Rows of a shedding, by wet hour: cubic feet of water, and of water that carries dissolved
 # phosphorus; acres' worth of pavement wash-off; cubic feet at the pervious reference concentration.
@@ -44,15 +41,15 @@ class Weather:
         total = np.cumsum(rain)
         event_rain = np.round(total - np.maximum.accumulate(np.where(starts, total - rain, 0)), 9)
 
-        steps_h, first_steps = _clock(wet, len(hourly_in), refinement)
-        wet_steps = first_steps[:, None] + np.arange(_WET_STEPS * refinement)
+        steps_h, first_steps = compiled(clock)(wet, len(hourly_in), refinement)
 
         washoff = parameters.washoff
         paved_in = _hourly(np.maximum(event_rain - parameters.depression_storage_in, 0), starts)
-        washing = np.zeros(len(steps_h))
-        washing[wet_steps] = (washoff.coefficient_per_h * paved_in**washoff.exponent)[:, None]
-        washed = compiled(wash_off)(steps_h, washing, washoff.decay_per_day / 24)
-        return cls(parameters, steps_h, rain, event_rain, starts, first_steps, washed[wet_steps])
+        washing = washoff.coefficient_per_h * paved_in**washoff.exponent
+        washed = compiled(wash_off)(
+            steps_h, first_steps, WET_STEPS * refinement, washing, washoff.decay_per_day / 24
+        )
+        return cls(parameters, steps_h, rain, event_rain, starts, first_steps, washed)
 
     @cached_property
     def _profiles(self) -> Floats:
@@ -75,17 +72,6 @@ class Weather:
         steady = np.einsum("rc,rh->ch", self._profiles[_STEADY], shedding[_STEADY])
         paved = shedding[PAVED][:, None] * self.washed_h
         compiled(pour)(self.first_steps, steady, self._profiles[PAVED], paved, water_cuft, mass)
-
-
-def _clock(wet: np.ndarray, hours: int, refinement: int) -> tuple[Floats, np.ndarray]:
-    """Every step's length, and the first step of each wet hour."""
-    dry_h = np.diff(np.concatenate(([-1], wet, [hours]))) - 1  # before the first wet hour, and after each
-    ends, longest = np.array(_DRY_STEPS_H).T
-    spans_h = np.diff(np.minimum(dry_h[:, None], np.append(0, ends)))
-    spans_h = np.hstack([(np.arange(len(dry_h)) > 0)[:, None], spans_h])
-    counts = refinement * np.ceil(spans_h / np.append(1 / _WET_STEPS, longest) - 1e-9).astype(int).ravel()
-    first_steps = (np.cumsum(counts) - counts).reshape(spans_h.shape)[1:, 0]
-    return np.repeat(spans_h.ravel() / np.maximum(counts, 1), counts), first_steps
 
 
 def _hourly(since_event_began: Floats, starts_event: np.ndarray) -> Floats:

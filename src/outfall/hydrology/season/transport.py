@@ -25,17 +25,22 @@ TRACE = 1e-100  # keeps what is suspended from shrinking into numbers that are s
 SETTLED, INFILTRATED, FILTERED, SUSPENDED, LEFT_IN_BED = range(5)
 
 
-def wash_off(steps_h: Floats, washing_per_h: Floats, decay_per_h: float) -> Floats:
-    """Solves dB/dt = 1 - kB - wB exactly in each step, from B = 1/k. Returns what wB took off."""
-    washed = np.zeros(len(steps_h))
-    built, level, fading = 1 / decay_per_h, 0.0, 0.0
-    for step in range(len(steps_h)):
-        rate = decay_per_h + washing_per_h[step]
-        if step == 0 or steps_h[step] != steps_h[step - 1] or washing_per_h[step] != washing_per_h[step - 1]:
-            level, fading = 1 / rate, math.exp(-rate * steps_h[step])
-        after = level + (built - level) * fading
-        washed[step] = (built + steps_h[step] - after) * washing_per_h[step] * level
-        built = after
+def wash_off(
+    steps_h: Floats, first_steps: np.ndarray, steps: int, washing_per_h: Floats, decay_per_h: float
+) -> Floats:
+    """Solves dB/dt = 1 - kB - wB exactly, from B = 1/k. Returns what wB took off, by wet hour and step."""
+    washed = np.empty((len(first_steps), steps))
+    built = most = 1 / decay_per_h
+    dry_from = 0
+    for hour, first in enumerate(first_steps):
+        built = most + (built - most) * math.exp(-decay_per_h * steps_h[dry_from:first].sum())
+        rate, step_h = decay_per_h + washing_per_h[hour], steps_h[first]
+        level, fading = 1 / rate, math.exp(-rate * step_h)
+        for step in range(steps):
+            after = level + (built - level) * fading
+            washed[hour, step] = (built + step_h - after) * washing_per_h[hour] * level
+            built = after
+        dry_from = first + steps
     return washed
 
 
