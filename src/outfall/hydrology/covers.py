@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -98,7 +99,7 @@ def runoff_series_in(rain_in: Floats, cn: float) -> Floats:
     """Q = (P - 0.2S)^2 / (P + 0.8S), with S = 1000/CN - 10, in inches (TR-55, equations 2-3 and 2-4)."""
     abstraction = initial_abstraction_in(cn)
     excess = np.maximum(rain_in - abstraction, 0)
-    return np.asarray(excess * excess / np.maximum(excess + 5 * abstraction, 1e-300))
+    return np.asarray(excess * excess / (excess + max(5 * abstraction, 1e-300)))
 
 
 def runoff_in(rain_in: float, cn: float) -> float:
@@ -161,7 +162,10 @@ def catchment_runoff_in(covers: Sequence[Cover], rain_in: Floats, weighting: Wei
     if weighting == "curve_number":
         return runoff_series_in(rain_in, weighted_cn(covers))
     area = sum(c.area_sqft for c in covers)
-    depth = np.zeros(len(rain_in))
+    sqft_by_cn = defaultdict[float, float](float)
     for cover in credit_unconnected(covers):
-        depth += runoff_series_in(rain_in, cover.cn) * (cover.area_sqft / area)
+        sqft_by_cn[cover.cn] += cover.area_sqft
+    depth = np.zeros(len(rain_in))
+    for cn, sqft in sqft_by_cn.items():
+        depth += runoff_series_in(rain_in, cn) * (sqft / area)
     return depth

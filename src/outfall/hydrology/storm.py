@@ -8,6 +8,7 @@ import numpy as np
 
 from outfall.core.units import INCHES_PER_FOOT, SECONDS_PER_HOUR, SQFT_PER_ACRE
 from outfall.hydrology import routing
+from outfall.hydrology.compiled import compiled
 from outfall.hydrology.covers import Weighting, catchment_runoff_in
 from outfall.hydrology.distributions import Storm
 from outfall.hydrology.ledger import Ledger
@@ -95,16 +96,31 @@ def _clock(network: Network, storm: Storm, runoff_ends_h: float, given: list[Flo
     return clock
 
 
-def _resample(own_hours: Floats, flow_cfs: Floats, hours: Floats) -> Hydrograph:
-    passed = np.zeros(len(own_hours))
-    np.cumsum((own_hours[1:] - own_hours[:-1]) * (flow_cfs[1:] + flow_cfs[:-1]) / 2, out=passed[1:])
-    # Most of the clock is the month after the storm.
-    first, end = np.searchsorted(hours, (own_hours[0] - 1e-5, own_hours[-1] + 1e-5)).tolist()
+def _onto_clock(own_hours: Floats, flow_cfs: Floats, hours: Floats) -> tuple[Floats, Floats]:
+    """Flows, and the volume passed so far, are each taken as linear between the hydrograph's own times."""
     flows, volumes = np.zeros(len(hours)), np.zeros(len(hours) - 1)
-    flows[first:end] = np.interp(hours[first:end], own_hours, flow_cfs)
-    by_then = np.interp(hours[: end + 1], own_hours, passed)
-    volumes[:end] = (by_then[1:] - by_then[:-1]) * SECONDS_PER_HOUR
-    return Hydrograph(flows, volumes)
+    own, passed, before = 0, 0.0, 0.0
+    for now in range(len(hours)):
+        if hours[now] < own_hours[0] - 1e-5:
+            continue
+        while True:
+            step_h = own_hours[own + 1] - own_hours[own]
+            in_step = step_h * (flow_cfs[own] + flow_cfs[own + 1]) / 2
+            if hours[now] < own_hours[own + 1] or own + 2 == len(own_hours):
+                break
+            own, passed = own + 1, passed + in_step
+        part = min(max((hours[now] - own_hours[own]) / step_h, 0.0), 1.0)
+        by_now = passed + part * in_step
+        if now:
+            volumes[now - 1] = (by_now - before) * SECONDS_PER_HOUR
+        if hours[now] >= own_hours[-1] + 1e-5:
+            break  # most of the clock is the month after the storm
+        flows[now], before = flow_cfs[own] + part * (flow_cfs[own + 1] - flow_cfs[own]), by_now
+    return flows, volumes
+
+
+def _resample(own_hours: Floats, flow_cfs: Floats, hours: Floats) -> Hydrograph:
+    return Hydrograph(*compiled(_onto_clock)(own_hours, flow_cfs, hours))
 
 
 def _given(own_hours: Floats, flow_cfs: Floats, hours: Floats) -> Hydrograph:
