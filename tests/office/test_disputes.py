@@ -59,7 +59,7 @@ def test_anyone_sees_the_arithmetic_and_nobody_the_owner_or_account(town):
 def test_a_dispute_from_receipt_to_appeal(town, on):
     rule("disputes.appeal", {"days": 20, "counted": "calendar"})
     own, page = disputed(evidence=file("survey.txt", "16,000"))
-    assert "due by Nov. 13, 2026" in seen(own, None)
+    assert "due by Nov 13, 2026" in seen(own, None)
     assert [item.due for item in agenda.items(date(2026, 10, 14))] == [date(2026, 11, 13)]
     post(f"{page}hold/", hold="on")
     assert "Nothing would be corrected" in refused(

@@ -133,7 +133,7 @@ def test_denmark_approval_by_silence(empty, on, window, plans):
         register(window, "The owner"),
     )
     case = submit(applicant, answer(applicant, "1", "0.5"), "stormwater permit", plans)
-    director.go("/").sees("Dec. 25, 2026", ".urgent").sees("act by Thu, Dec 24", ".urgent")
+    director.go("/").sees("Dec 25, 2026", ".urgent").sees("act by Thu, Dec 24", ".urgent")
 
     on("2026-12-23")
     director.do(case, "Disapprove", {"Reasons": "The pond is too small."}).sees(
@@ -149,7 +149,7 @@ def test_denmark_approval_by_silence(empty, on, window, plans):
     on("2026-12-28")
     director.do(case, "Record that the letter was served", {"Mailed": True})
     director.sees("Approved by silence", "#status").sees("does not undo it", "#clock")
-    director.go("/").sees("Was approved by silence on Dec. 26, 2026", ".urgent")
+    director.go("/").sees("Was approved by silence on Dec 26, 2026", ".urgent")
     director.do(case, "Issue the permit").sees("Active", "#status")
 
 
@@ -159,29 +159,29 @@ def test_prairie_du_sac_through_both_permits_across_holidays(empty, on, window, 
     applicant = register(window, "The owner")
     project = answer(applicant, "0.6", "0.3")
     erosion = submit(applicant, project, "erosion control permit", plans)
-    applicant.sees("Dec. 14, 2026", "#clock")  # 15 business days, less Thanksgiving
+    applicant.sees("Dec 14, 2026", "#clock")  # 15 business days, less Thanksgiving
     stormwater = submit(applicant, project, "stormwater permit", plans)
 
     on("2026-11-24")
     director.do(erosion, "Record a payment", {"Receipt": "R-1"})
     director.do(erosion, "Update the checklist", {"every required item": True})
     director.do(erosion, "Find the application complete").sees(
-        "Jan. 6, 2027", "#clock"
+        "Jan 6, 2027", "#clock"
     )  # 30, less three holidays
     director.approve(erosion, SERVED).do(erosion, "Issue the permit").sees("May 23, 2027", "#clock")
 
     on("2026-12-15")
     director.go(stormwater).sees("Under review", "#status").sees(
-        "Jan. 27, 2027", "#clock"
+        "Jan 27, 2027", "#clock"
     )  # 30 from December 14
     on("2026-12-23")
     applicant.do(erosion, "Give notice of the start", {"will start": "2026-12-28"}, refused=True)
     applicant.send({"will start": "2026-12-29"})  # the 24th and the 28th lie between
     on("2026-12-31")
     applicant.do(erosion, "work has started", {"Day it happened": "2026-12-29"})
-    applicant.do(erosion, "Record rain", {"Inches": "0.5"}).sees("Jan. 1, 2027", "#clock")
+    applicant.do(erosion, "Record rain", {"Inches": "0.5"}).sees("Jan 1, 2027", "#clock")
     applicant.do(erosion, "Log an inspection", {"Who inspected": "The foreman."}).sees(
-        "Jan. 7, 2027", "#clock"
+        "Jan 7, 2027", "#clock"
     )
     applicant.do(erosion, "Record a pause")
 
@@ -197,7 +197,7 @@ def test_prairie_du_sac_through_both_permits_across_holidays(empty, on, window, 
 
     on("2027-05-20")
     director.do(erosion, "Extend", {"Days to add": "181"}, refused=True).send({"Days to add": "60"})
-    director.sees("July 22, 2027", "#clock")
+    director.sees("Jul 22, 2027", "#clock")
     on("2027-07-01")
     director.do(erosion, "final stabilization", {"Perennial cover": "69"}, refused=True).send(
         {"Perennial cover": "70"}

@@ -114,7 +114,7 @@ def test_from_parcels_to_the_tax_roll(empty, on, window, tmp_path):
     director.go("/billing/").click("Suspend or keep a credit").sees("Up for suspension").click(
         "Suspend"
     ).send()
-    director.sees("Suspended").sees("through Nov. 1, 2026")
+    director.sees("Suspended").sees("through Nov 1, 2026")
     owner.page.reload()
     owner.sees("$189.00")
     clerk.do("/arrears/", "Add the penalty", {"Every payment": True}).sees("$3.29 added")

@@ -167,7 +167,7 @@ def test_logs_add_up_and_a_discharge_is_open_until_the_year_that_it_ends(town):
 def test_a_report_on_new_years_eve_is_of_the_offices_own_year(town):
     Report.objects.create(where="Elm Street", received_at=datetime(2026, 1, 1, 5, 30, tzinfo=UTC))
     assert values(2025, "problems") + values(2026, "problems") == [1, 0]
-    assert "Dec. 31, 2025" in client_of("clerk").get("/reports/2025/records/problems/").text
+    assert "Dec 31, 2025" in client_of("clerk").get("/reports/2025/records/problems/").text
 
 
 def test_the_villages_figures_equal_a_count_of_its_replayed_cases(village):

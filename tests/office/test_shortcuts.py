@@ -91,6 +91,7 @@ def test_values_are_written_as_django_writes_them():
     )
     assert ours == djangos
     assert "&lt;b&gt;&quot;O&#x27;Neil" in ours
+    assert ours.count("Mar 4, 2026") == 4
 
 
 @pytest.mark.one_database

@@ -95,7 +95,7 @@ WHITENOISE_USE_FINDERS = True  # so that there is no collecting step
 DATABASES = {"default": configuration(FOLDER)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 USE_TZ, TIME_ZONE, USE_I18N = True, "UTC", False
-DATE_FORMAT, DATETIME_FORMAT = "M j, Y", "M j, Y, g:i A"
+FORMAT_MODULE_PATH = "outfall.office.web.locale"
 
 AUTH_USER_MODEL = "people.User"
 LOGIN_URL, LOGIN_REDIRECT_URL = "sign-in", "home"
