@@ -159,7 +159,7 @@ class TestChangingTheRules:
         }
         before = file_of("Playground")
         page = send(client_of("director"), self.TERM, **given).text
-        assert f"Case {before.case.number}: Last day of the permit: {before.standing.expires}, would" in page
+        assert f"Case {before.case.number}: Last day of the permit: Mar 7, 2027, would" in page
         assert file_of("Playground").standing.expires == before.standing.expires
         send(client_of("director"), self.TERM, **given, even_so="on")
         assert (before.standing.expires - file_of("Playground").standing.expires).days == 10
