@@ -1,14 +1,15 @@
 """From a permit to its bill, and from a practice to its credit."""
 
 from datetime import date
+from decimal import Decimal
 
 import pytest
 
 from outfall.office.parcels.models import Addition, Parcel
 from outfall.office.permits.models import Case, Entry, Project
 from outfall.office.records.audit import record
-from outfall.office.utility import jobs, proposals
-from outfall.office.utility.models import Adjustment, BuildingPermit, Determination, Proposal
+from outfall.office.utility import jobs, proposals, wording
+from outfall.office.utility.models import Adjustment, BuildingPermit, Determination, Proposal, SpecialCharge
 from tests.office.billing import (
     PARCELS,
     at,
@@ -297,3 +298,7 @@ def test_the_sweep_runs_again_only_after_a_change_that_can_move_a_bill(town, mon
     assert sweeps_after(lambda: record(None, "Saved", Parcel.objects.first()))
     assert sweeps_after(lambda: record(None, "Saved", case.project))
     assert sweeps_after(lambda: Case.objects.update(settled=True))
+
+
+def test_a_special_charge_names_the_billing_period(town):
+    assert wording.what(SpecialCharge(name="Pond", amount=Decimal(5))) == "Pond, $5.00 a quarter"

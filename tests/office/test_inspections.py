@@ -283,6 +283,8 @@ def test_a_site_settles_its_own_unclear_rain(hill):
     gauge("2026-10-12", "0.3")
     hill.do(1, "applicant", "rain", inches="0.2").do(0, "applicant", "work-paused")
     assert "An inspection after rain may be owed." in seen(f"/cases/{hill.case.pk}/", "applicant")
+    log = seen(f"/public/log/{links.grant(None, LOG_LINK, hill.case.pk, 5)}/", None)
+    assert ("Tell the office whether it was one rain" in log, "No inspection is due" in log) == (True, False)
     hill.do(0, "applicant", "settle-rain", rain="2026-10-13", was="separate_rains", note="Dry all night.")
     assert (hill.file.standing.unclear_rains, len(mail("director", "said to be separate"))) == ([], 1)
     hill.do(0, "director", "correct", entry=hill.file.entries[-1].number, reason="It was not.")

@@ -45,7 +45,11 @@
   if b.kind == "heading" { heading(level: b.level, b.text) }
   else if b.kind == "paragraph" { block(sticky: not is-letter, par(b.text)) }
   else if b.kind == "bullets" { list(marker: b.marker, spacing: 0.7em, ..b.items) }
-  else if b.kind == "numbered" { enum(spacing: 0.7em, ..b.items.map(item => enum.item(item.number, item.text))) }
+  else if b.kind == "numbered" {
+    // A set width, so that a list's parts line up when its end is held to a signature.
+    let mark(n) = box(width: b.at("digits", default: 2) * 0.64em + 0.32em, align(right, str(n) + "."))
+    enum(spacing: 0.7em, numbering: mark, ..b.items.map(item => enum.item(item.number, item.text)))
+  }
   else if b.kind == "signature" {
     if b.above != "" { block(sticky: true, par(b.above)) }
     block(breakable: false, above: 3.2em, width: 3in, stroke: (top: 0.5pt), inset: (top: 4pt), b.text)

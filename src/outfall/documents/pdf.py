@@ -39,7 +39,13 @@ def bullets(items: Iterable[str], marker: str = "\u2022") -> Block:
 
 
 def numbered(items: Iterable[tuple[int, str]]) -> Block:
-    return {"kind": "numbered", "items": [{"number": number, "text": text} for number, text in items]}
+    listed = list(items)
+    digits = max((len(str(number)) for number, _ in listed), default=1)
+    return {
+        "kind": "numbered",
+        "items": [{"number": n, "text": text} for n, text in listed],
+        "digits": digits,
+    }
 
 
 def signature(text: str, above: str = "") -> Block:
