@@ -107,7 +107,7 @@ def test_denmark_from_application_to_closeout(empty, on, window, plans, tmp_path
         if words not in permit
     ] == []
     applicant.do(case, "Give notice of the start", {"will start": "2026-05-29"}, refused=True).sees(
-        "2026-05-30"
+        "May 30, 2026"
     )
     applicant.send({"will start": "2026-06-01"})
 
