@@ -2,6 +2,7 @@
 
 import argparse
 import http.client
+import json
 import os
 import platform
 import random
@@ -12,8 +13,9 @@ import sys
 import tempfile
 import threading
 import time
+from collections import deque
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -21,52 +23,89 @@ from benchmarks.office_servers import CLIENTS, SIZE, served
 
 TARGET_MS, MOST_TIMES = 200, 2
 CHANGE_EVERY_S = 1
+# Each client's rounds of the pages, its pause between them, and whether someone else keeps making changes.
+CROWDS = {
+    "no pause": (5, 0.0, False),
+    "no pause, and a change each second": (5, 0.0, True),
+    "a second between pages, and a change each second": (2, 1.0, True),
+}
 
 
-def _connect(office, client):
-    port = office["ports"][client % len(office["ports"])]
-    return closing(http.client.HTTPConnection("127.0.0.1", port, timeout=120))
+class Proxy:
+    """Sends each request to the process that has the fewest, as Caddy's `lb_policy least_conn` does."""
+
+    def __init__(self, ports):
+        self.busy, self.idle, self.lock = (
+            dict.fromkeys(ports, 0),
+            {port: deque() for port in ports},
+            threading.Lock(),
+        )
+
+    def send(self, *request, **options):
+        with self.lock:
+            port = min(self.busy, key=self.busy.get)
+            self.busy[port] = self.busy.pop(port) + 1  # and last, so that ties go round
+            idle = self.idle[port]
+            connection = idle.pop() if idle else http.client.HTTPConnection("127.0.0.1", port, timeout=120)
+        connection.request(*request, **options)
+        answer = connection.getresponse()
+        body = answer.read()
+        with self.lock:
+            self.busy[port] -= 1
+            idle.append(connection)
+        return answer.status, body
+
+    def rest(self):
+        """Before a pause, in which the server would close them."""
+        for idle in self.idle.values():
+            while idle:
+                idle.pop().close()
 
 
 def browse(office, names, pause_s=0.0, client=0):
     """Each page's milliseconds, and whether it came whole."""
-    draw, found = random.Random(client), []
-    with _connect(office, client) as connection:
-        for name in names:
-            time.sleep(pause_s and draw.expovariate(1 / pause_s))
-            start = time.perf_counter()
-            connection.request("GET", office["pages"][name][0], headers={"Cookie": office["cookies"][client]})
-            answer = connection.getresponse()
-            whole = answer.read().rstrip().endswith(b"</html>") and answer.status == 200
-            found.append((1000 * (time.perf_counter() - start), whole))
+    draw, found, headers = random.Random(client), [], {"Cookie": office["cookies"][client]}
+    for name in names:
+        time.sleep(pause_s and draw.expovariate(1 / pause_s))
+        start = time.perf_counter()
+        status, body = office["proxy"].send("GET", office["pages"][name][0], headers=headers)
+        found.append(
+            (1000 * (time.perf_counter() - start), status == 200 and body.rstrip().endswith(b"</html>"))
+        )
     return found
 
 
 def change(office):
-    """Logs an inspection through its form, and says whether it was saved."""
-    token = secrets.token_hex(16)
+    """Logs an inspection of one of the sites through its form, and says whether it was saved."""
+    token, address, send = secrets.token_hex(16), random.choice(office["forms"]), office["proxy"].send
     headers = {"Cookie": f"{office['cookies'][CLIENTS]}; csrftoken={token}"}
-    with _connect(office, CLIENTS) as connection:
-        connection.request("GET", office["form"], headers=headers)
-        version = re.search(rb'name="version" value="(\d+)', connection.getresponse().read())
-        form = {"csrfmiddlewaretoken": token, "version": version and version[1], "note": "Invented"}
-        headers["Content-Type"] = "application/x-www-form-urlencoded"
-        connection.request("POST", office["form"], urlencode(form), headers)
-        return connection.getresponse().status == 302
+    version = re.search(rb'name="version" value="(\d+)', send("GET", address, headers=headers)[1])
+    form = {"csrfmiddlewaretoken": token, "version": version and version[1], "note": "Invented"}
+    headers["Content-Type"] = "application/x-www-form-urlencoded"
+    return send("POST", address, urlencode(form), headers)[0] == 302
 
 
-def _keep_changing(office, done):
-    saved = []
+def yardstick_ms():
+    """A fixed piece of Python, which shows how fast the machine is at the moment."""
+    start = time.thread_time()
+    sorted(
+        json.loads(json.dumps([{"n": n, "text": str(n)} for n in range(2000)])), key=lambda row: row["text"]
+    )
+    return 1000 * (time.thread_time() - start)
+
+
+def _meanwhile(office, changing, done):
+    found = []
     while not done.wait(CHANGE_EVERY_S):
-        saved.append(change(office))
-    return saved
+        found.append((not changing or change(office), yardstick_ms()))
+    return found
 
 
-def crowd(office, rounds, pause_s):
-    """The median, the 95th percentile and the errors, while someone else keeps making changes."""
+def crowd(office, rounds, pause_s, changing):
+    """The median, the 95th percentile, the errors and the yardstick."""
     names, done = list(office["pages"]) * rounds, threading.Event()
     with ThreadPoolExecutor(CLIENTS + 1) as pool:
-        changes = pool.submit(_keep_changing, office, done)
+        changes = pool.submit(_meanwhile, office, changing, done)
         try:
             visits = pool.map(
                 lambda n: browse(office, random.Random(n).sample(names, len(names)), pause_s, n),
@@ -75,8 +114,15 @@ def crowd(office, rounds, pause_s):
             times, whole = zip(*(row for visit in visits for row in visit), strict=True)
         finally:
             done.set()
-    errors = [*whole, *changes.result()].count(False)
-    return statistics.median(times), statistics.quantiles(times, n=20)[-1], errors
+    office["proxy"].rest()
+    saved, yardsticks = zip(*changes.result(), strict=True)
+    errors = [*whole, *saved].count(False)
+    return (
+        statistics.median(times),
+        statistics.quantiles(times, n=20)[-1],
+        errors,
+        statistics.mean(yardsticks),
+    )
 
 
 def one_at_a_time(village, city):
@@ -101,14 +147,14 @@ def one_at_a_time(village, city):
 
 def all_at_once(village, city):
     met = True
-    for how, rounds, pause_s in (("no pause", 5, 0.0), ("a second between pages", 2, 1.0)):
-        found = [crowd(office, rounds, pause_s) for office in (village, city)]
-        (_, small, failed), (_, large, more) = found
+    for how, habits in CROWDS.items():
+        found = [crowd(office, *habits) for office in (village, city)]
+        (_, small, failed, _), (_, large, more, _) = found
         met &= large < TARGET_MS and large <= MOST_TIMES * small and not failed + more
-        for name, (median, slow, errors) in zip(("village", "city"), found, strict=True):
+        for name, (median, slow, errors, yardstick) in zip(("village", "city"), found, strict=True):
             print(
                 f"{CLIENTS} clients, {how}, {name}: median {median:.0f} ms, "
-                f"95th percentile {slow:.0f} ms, {errors} errors"
+                f"95th percentile {slow:.0f} ms, {errors} errors; yardstick {yardstick:.1f} ms"
             )
     return met
 
@@ -134,8 +180,9 @@ def main():
             for name in ("village", "city")
         ]
         for office in offices:
-            for client in range(CLIENTS):  # each process, and each of its threads, has served before
-                browse(office, office["pages"], client=client)
+            office["proxy"] = Proxy(office["ports"])
+            stack.callback(office["proxy"].rest)
+            crowd(office, 3, 0.0, True)  # each process, and each of its threads, has served before
         met = all_at_once(*offices) & one_at_a_time(*offices)
     verdict = "Met." if met else "Not all met."
     print(f"Targets: under {TARGET_MS} ms, and at most {MOST_TIMES} times the village's. {verdict}")

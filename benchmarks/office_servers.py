@@ -103,13 +103,13 @@ def _prepare(path):
         job()
     sessions = [_session(number) for number in range(CLIENTS + 1)]
     working = summaries.summaries().filter(started=True, status="active", stopped=False)
-    site = working.exclude(case__project__name="Hillside grading").earliest("pk")
+    sites = working.exclude(case__project__name="Hillside grading").order_by("pk")
     about = {
         "pages": {
             name: (address, queries_of(sessions[0][0], address)) for name, address in main_pages().items()
         },
         "cookies": [cookie for _, cookie in sessions],
-        "form": f"/cases/{site.pk}/do/inspected/",
+        "forms": [f"/cases/{site.pk}/do/inspected/" for site in sites],
     }
     print(json.dumps(about))
 

@@ -12,6 +12,9 @@ from outfall.office.municipality.models import Municipality, PackValue
 from outfall.office.municipality.pack import office_ordinance
 from outfall.office.people.models import User
 from outfall.office.permits import effects
+from outfall.office.permits.assessment import assess
+from outfall.office.permits.case_file import CaseFile
+from outfall.office.permits.models import Case, Determination, Project
 from outfall.office.web import reading, turns
 from tests.office.people import client_of
 
@@ -89,3 +92,27 @@ def test_a_change_of_rules_replays_ended_cases_only_from_where_it_could_matter(v
         by=User.objects.first(),
     )
     assert effects._first_difference(old, office_ordinance()) == since
+
+
+def test_a_kept_review_follows_each_thing_that_it_rests_on(village):
+    cases = Case.objects.filter(project__name="Grocery store", permit="stormwater")
+
+    def both():
+        """As a page that only reads has it, and afresh."""
+        file = CaseFile.of(cases.get())
+        with reading.page(True):
+            kept = assess(file, file.plan)
+        fresh = assess(file, file.plan)
+        assert (kept.findings, kept.warnings) == (fresh.findings, fresh.warnings)
+        return kept.review
+
+    seen, case = [both()], cases.get()
+    assert both().plan is seen[0].plan
+    Project.objects.filter(pk=case.project_id).update(facts=case.project.facts | {"disturbed_sqft": 9e6})
+    seen.append(both())
+    decision = {"type": "article_applied", "article": "erosion", "by": "x", "on": "2026-10-14", "reason": "x"}
+    Determination.objects.create(case=case, decision=decision)
+    seen.append(both())
+    Municipality.objects.update(pack="prairie-du-sac-wi")
+    seen.append(both())
+    assert len({id(review.plan) for review in seen}) == 4

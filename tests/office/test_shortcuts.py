@@ -36,6 +36,8 @@ ORDERS = [
     lambda rows: rows.order_by("entry__date", "pk"),
     lambda rows: rows.order_by("-entry__date", "pk"),
     lambda rows: rows.order_by(F("entry__date").asc(nulls_last=True), "pk"),
+    lambda rows: rows.order_by(F("entry__date").asc(nulls_first=True), "pk"),
+    lambda rows: rows.order_by(F("entry__date").asc(nulls_first=True), "pk").reverse(),
 ]
 COLUMNS = [
     lambda rows: rows,

@@ -9,7 +9,7 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import Any
 
-from django.db.models.expressions import Col
+from django.db.models.expressions import Col, F, OrderBy
 from django.db.models.sql import Query, compiler
 
 # A query with any of these is left to Django.
@@ -32,14 +32,21 @@ _WORKED_OUT = (
 )
 
 
+def _is_plain(query: Any) -> bool:
+    return (
+        type(query) is Query
+        and query.group_by is None
+        and not any(_UNUSUAL(query))
+        and not (query.where.contains_aggregate or query.where.contains_over_clause)
+        and all(type(column) is Col for column in query.select)
+        and all(
+            type(by) is str or (type(by) is OrderBy and type(by.expression) is F) for by in query.order_by
+        )
+    )
+
+
 def shape_of(query: Any) -> Hashable:
-    if type(query) is not Query or query.group_by is not None:
-        return None
-    if any(_UNUSUAL(query)) or not all(type(o) is str for o in query.order_by):
-        return None
-    if not all(type(column) is Col for column in query.select):
-        return None
-    if query.where.contains_aggregate or query.where.contains_over_clause:
+    if not _is_plain(query):
         return None
     names, deferring = query.deferred_loading
     return (

@@ -8,9 +8,9 @@ from django.views.decorators.http import require_POST
 from outfall.core.days import short_date
 from outfall.office.municipality.models import municipality
 from outfall.office.parcels import search
-from outfall.office.parcels.models import Addition, BaseMap, Parcel, Sale
-from outfall.office.parcels.owners import same_name
+from outfall.office.parcels.models import Addition, BaseMap, Parcel
 from outfall.office.parcels.plat import with_tiles
+from outfall.office.parcels.selling import sell
 from outfall.office.people.models import STAFF
 from outfall.office.permits.models import Case, Project
 from outfall.office.practices.parties import follow_sales
@@ -193,16 +193,7 @@ def record_sale(request: Request, pk: int) -> HttpResponse:
 
     def save() -> str:
         given = form.cleaned_data
-        if given["on"] > today or item.sales.filter(on__gt=given["on"]).exists():
-            raise refusal("A sale cannot be in the future, or before one that is on record.")
-        if same_name(given["buyer"], item.owner):
-            raise refusal(f"{item.owner} is the owner already. To change a spelling or an address, use Edit.")
-        sale = Sale(parcel=item, on=given["on"], buyer=given["buyer"], seller=item.owner)
-        sale.seller_address = item.mailing_address
-        record(request.user, "Recorded a sale", sale)
-        item.owner, item.mailing_address = given["buyer"], given["mailing_address"]
-        record(request.user, "Saved a parcel", item)
-        follow_sales(request.user, today)
+        sell(request.user, item, given["buyer"], given["mailing_address"], given["on"])
         return reverse("parcel", args=[pk])
 
     intro = (

@@ -13,6 +13,7 @@ from outfall.office.municipality.pack import office_rain
 from outfall.office.permits.case_file import CaseFile
 from outfall.office.permits.facts import facts_on
 from outfall.office.permits.models import Determination, PlanVersion, Project
+from outfall.office.permits.reviews import review_of
 from outfall.office.records.files import path_of
 from outfall.office.records.models import StoredFile
 from outfall.office.web.reading import once_a_page
@@ -22,7 +23,7 @@ from outfall.ordinance.rules import Ordinance
 from outfall.plan_review import decisions as decided
 from outfall.plan_review.finding import Finding, Worksheet
 from outfall.plan_review.governing import govern
-from outfall.plan_review.review import Outcome, Review, outcome_of, review
+from outfall.plan_review.review import Outcome, Review, outcome_of
 from outfall.plan_review.wording import STANDARD_NAMES
 from outfall.site.model import Site, parse_site
 
@@ -144,7 +145,8 @@ def as_applied_for(site: Site, project: Project, ordinance: Ordinance, day: date
 def _computed(file: CaseFile, plan: PlanVersion, site_file: StoredFile) -> Assessment:
     sent = parse_site(site_data(site_file), site_file.name)
     site, warnings = as_applied_for(sent, file.case.project, file.ordinance, file.received_on)
-    whole = review(site, file.ordinance, office_rain(file.rules), project_decisions(file.case.project, plan))
+    decisions = project_decisions(file.case.project, plan)
+    whole = review_of(site, site_file.sha256, file.ordinance, office_rain(file.rules), decisions)
     findings = tuple(f for f in whole.findings if (f.standard in EROSION) == (file.article == "erosion"))
     sign_offs = tuple(
         s for s in whole.checklist if (s in whole.erosion_checklist) == (file.article == "erosion")

@@ -51,6 +51,11 @@ def page(only_reads: bool) -> Iterator[None]:
         _page.reset(token)
 
 
+def is_shared() -> bool:
+    """Whether this is a page that only reads."""
+    return _page.get() is not None
+
+
 def once_a_page(key: Hashable, read: Callable[[], T]) -> T:
     """For what several parts of one page ask about one record."""
     if (now := _page.get()) is None:

@@ -1,5 +1,6 @@
 """Short ways to write what pages are full of: text, numbers, days and inputs. The HTML is the same as Django's."""
 
+from collections.abc import Iterable
 from datetime import date
 from functools import lru_cache
 from html import escape
@@ -7,7 +8,7 @@ from typing import Any
 
 from django.forms.renderers import TemplatesSetting
 from django.template import Context, Template
-from django.template.base import NodeList, VariableNode, render_value_in_context
+from django.template.base import Node, VariableNode, render_value_in_context
 from django.template.loaders import cached
 from django.utils.formats import date_format
 from django.utils.safestring import SafeString
@@ -31,12 +32,12 @@ class _Value(VariableNode):
         return render_value_in_context(value, context)
 
 
-def _shorten(nodes: NodeList) -> None:
+def _shorten(nodes: Iterable[Node]) -> None:
     for node in nodes:
         if type(node) is VariableNode:
             node.__class__ = _Value
         for name in ("nodelist", "nodelist_loop", "nodelist_empty"):
-            _shorten(getattr(node, name, NodeList()))
+            _shorten(getattr(node, name, ()))
 
 
 class Loader(cached.Loader):
