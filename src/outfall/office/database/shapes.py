@@ -45,7 +45,7 @@ def _is_plain(query: Any) -> bool:
     )
 
 
-def shape_of(query: Any) -> Hashable:
+def shape_of(query: Any) -> tuple[Any, ...] | None:
     if not _is_plain(query):
         return None
     names, deferring = query.deferred_loading
