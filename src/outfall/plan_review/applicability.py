@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
+from outfall.core.days import short_date
 from outfall.core.errors import Fault, InputError
 from outfall.core.units import SQFT_PER_ACRE
 from outfall.ordinance.keys.applicability import (
@@ -195,7 +196,7 @@ def _requirement(name: str, inquiry: _Inquiry, decisions: Sequence[Decision]) ->
         if not rules.optional(keys.any_size) or out_of_reach:
             problem = f"The {inquiry.article} article gives no power to apply it to this site."
             raise InputError(Fault("decisions", problem, "Remove the decision."))
-        reason = f"applied by {decision.by} on {decision.on}: {decision.reason.rstrip('.')}"
+        reason = f"applied by {decision.by} on {short_date(decision.on)}: {decision.reason.rstrip('.')}"
         return inquiry.answer(name, True, reason, [keys.any_size])
 
     if project.extraterritorial and rules.optional(keys.extraterritorial) is False:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from outfall.core.days import short_date
 from outfall.core.errors import Fault, did_you_mean, refuse
 from outfall.ordinance.keys import method
 from outfall.ordinance.rules import Rules
@@ -141,7 +142,9 @@ def govern(
     for decision in sorted(latest.values(), key=_rank):
         decided = _decided(by_id[decision.finding], decision)
         if isinstance(decided, str):
-            warnings.append(f"The decision of {decision.on} on {decision.finding} is not applied: {decided}.")
+            warnings.append(
+                f"The decision of {short_date(decision.on)} on {decision.finding} is not applied: {decided}."
+            )
         else:
             by_id[decision.finding] = replace(decided, decisions=(*decided.decisions, decision))
     return list(by_id.values()), warnings

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from outfall.core.days import short_date
 from outfall.ordinance.topics import topic
 from outfall.plan_review.decisions import Decision
 from outfall.plan_review.finding import Finding, amount
@@ -51,7 +52,8 @@ def verdict(review: Review) -> str:
 
 
 def decided(decision: Decision) -> str:
-    return f"{decision.type.replace('_', ' ').capitalize()}, by {decision.by} on {decision.on}: {decision.reason}"
+    kind = decision.type.replace("_", " ").capitalize()
+    return f"{kind}, by {decision.by} on {short_date(decision.on)}: {decision.reason}"
 
 
 def remarks(finding: Finding) -> Iterator[str]:
