@@ -142,9 +142,8 @@ def govern(
     for decision in sorted(latest.values(), key=_rank):
         decided = _decided(by_id[decision.finding], decision)
         if isinstance(decided, str):
-            warnings.append(
-                f"The decision of {short_date(decision.on)} on {decision.finding} is not applied: {decided}."
-            )
+            day = short_date(decision.on)
+            warnings.append(f"The decision of {day} on {decision.finding} is not applied: {decided}.")
         else:
             by_id[decision.finding] = replace(decided, decisions=(*decided.decisions, decision))
     return list(by_id.values()), warnings
