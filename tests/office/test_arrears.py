@@ -4,11 +4,10 @@ import io
 from datetime import date
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from pypdf import PdfReader
 from python_calamine import CalamineWorkbook
 
+from benchmarks.office_servers import queries_of
 from outfall.core.errors import InputError
 from outfall.office.arrears import agenda, certifying, checks, notices
 from outfall.office.arrears.models import Item, Mailing
@@ -217,9 +216,7 @@ def test_each_date_is_on_the_agenda_until_its_step_is_done(town, on):
 
 def test_queries_do_not_grow_with_the_balances(town):
     def queries():
-        with CaptureQueriesContext(connection) as seen:
-            assert clerk.get("/arrears/").status_code == 200
-        return len(seen)
+        return queries_of(clerk, "/arrears/")
 
     clerk = client_of("clerk")
     noticed()

@@ -5,9 +5,9 @@ import json
 from datetime import date
 
 import pytest
-from django.db import IntegrityError, connection, transaction
-from django.test.utils import CaptureQueriesContext
+from django.db import IntegrityError, transaction
 
+from benchmarks.office_servers import queries_of
 from outfall.billing.parcels import ONE_DAY, months_after
 from outfall.office.municipality.models import Municipality
 from outfall.office.records import files
@@ -337,9 +337,7 @@ def test_no_page_asks_more_of_the_database_as_parcels_grow(town):
             at("01-3"),
             f"/public{at('01-3')}",
         ):
-            with CaptureQueriesContext(connection) as asked:
-                assert client.get(url).status_code == 200
-            counts.append(len(asked))
+            counts.append(queries_of(client, url))
         return counts
 
     billed(1)
