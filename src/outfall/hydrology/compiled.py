@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import tempfile
+import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -73,9 +74,11 @@ def _compiler() -> Callable[[Any], Any]:
 
 
 _kernels: dict[Callable[..., Any], Any] = {}
+_adding = threading.Lock()  # numba's cache folder is a global, which two threads would reset under each other
 
 
 def compiled(kernel: F) -> F:
-    if kernel not in _kernels:
-        _kernels[kernel] = _compiler()(kernel)
+    with _adding:
+        if kernel not in _kernels:
+            _kernels[kernel] = _compiler()(kernel)
     return cast(F, _kernels[kernel])
