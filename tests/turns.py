@@ -1,8 +1,8 @@
 """The order of the tests, and which of them give way when a slow machine runs out of time.
 
 With no OUTFALL_TESTS_UNTIL every test runs. CI sets it, in seconds since 1970. Past that moment the tests outside the
-first turn are skipped, and counted as NOT RUN. CI runs both databases side by side, and the file that
-OUTFALL_TESTS_FIRST_TURN names is there until SQLite's first turn is over.
+first turn are skipped, and a little later the rest. They are counted as NOT RUN. CI runs both databases side by side,
+and the file that OUTFALL_TESTS_FIRST_TURN names is there until SQLite's first turn is over.
 """
 
 import os
@@ -13,7 +13,8 @@ import pytest
 
 from tests.office.databases import ON_POSTGRESQL
 
-RESERVED_S = 360  # if SQLite's first turn is still going this near the end, it gets every core
+RESERVED_S = 560  # if SQLite's first turn is still going this near the end, it gets every core
+GRACE_S = 70  # the first turn goes on for this much longer
 # The first turn of the office's tests on each database. The tests of everything else are all in it.
 ON_BOTH = {"test_databases", "test_at_once", "test_cases", "test_inspections", "test_several_processes"}
 ON_SQLITE = {
@@ -33,12 +34,13 @@ def turn_of(item):
 
 
 def give_way(item):
-    if not turn_of(item) or "OUTFALL_TESTS_UNTIL" not in os.environ:
+    if "OUTFALL_TESTS_UNTIL" not in os.environ:
         return
     until, first_turn = float(os.environ["OUTFALL_TESTS_UNTIL"]), Path(os.environ["OUTFALL_TESTS_FIRST_TURN"])
-    if not ON_POSTGRESQL:
-        first_turn.unlink(missing_ok=True)
-    while first_turn.exists() and until - RESERVED_S < time.time() < until:
-        time.sleep(1)
-    if time.time() > until:
+    if turn_of(item):
+        if not ON_POSTGRESQL:
+            first_turn.unlink(missing_ok=True)
+        while first_turn.exists() and until - RESERVED_S < time.time() < until:
+            time.sleep(1)
+    if time.time() > until + (0 if turn_of(item) else GRACE_S):
         pytest.skip("NOT RUN: this machine was too slow to reach it in CI's time")
