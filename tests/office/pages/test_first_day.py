@@ -1,8 +1,6 @@
 """What each person sees first, the lists behind it, and a case's page."""
 
-import csv
 import gzip
-import io
 import re
 from datetime import date
 
@@ -13,36 +11,14 @@ from outfall.office.base.accounts.accounts import shut_out
 from outfall.office.base.mail.models import Message
 from outfall.office.base.municipality.models import municipality
 from outfall.office.base.records.audit import record
-from outfall.office.base.web import paging
 from outfall.office.cases.inspections.deficiencies import still_open
 from outfall.office.cases.permits.models import Case, Document
-from outfall.office.parcels.models import Parcel
-from outfall.office.utility.models import Bill, Run
-from tests.office.support.crawling import OUR_OWN_WORDS, crawl, words_of
+from tests.office.support.crawling import OUR_OWN_WORDS, crawl, sheet, words_of
 from tests.office.support.people import client_of, do, file_of, pdf_text, person, send
-
-LISTS = (
-    *("/due/", "/due/lapsing/", "/cases/", "/cases/enforcement/", "/cases/guarantees/", "/inspections/made/"),
-    *(
-        "/practices/",
-        "/parcels/",
-        "/outbox/",
-        "/audit/",
-        "/people/",
-        "/billing/credits/",
-        "/billing/adjustments/",
-    ),
-    *("/billing/disputes/", "/billing/changes/", "/public/practices/", "/billing/", "/billing/imports/"),
-)
 
 
 def seen(role, address, **asked):
     return words_of(client_of(role).get(address, asked, follow=True).text)
-
-
-def sheet(address, role="director", **asked):
-    content = client_of(role).get(address, {"download": "csv", **asked}).getvalue()
-    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
 
 
 def work_of(role):
@@ -98,35 +74,6 @@ def test_the_calendar_has_ones_own_deadlines_until_one_is_shut_out(village, role
     assert {type(day) for day in days.values()} == {date}
     shut_out(person("director"), person(role))
     assert client_of(None).get(address).status_code == 404
-
-
-@pytest.mark.parametrize("address", LISTS)
-def test_a_list_is_searched_sorted_and_downloaded(village, address):
-    paging._kept.cache_clear()  # other tests add records behind the audit log, which dates the counts
-    role = "administrator" if address == "/people/" else "director"
-    page, rows = client_of(role).get(address).text, sheet(address, role)
-    assert f"{len(rows):,} in all" in words_of(page)
-    assert sheet(address, role, q="zzzz") == []
-    orders = re.findall(r'value="([^"]+)"', page.partition('name="sort"')[2].partition("</select>")[0])
-    assert orders
-    for order in orders:
-        assert sorted(map(str, sheet(address, role, sort=order))) == sorted(map(str, rows)), order
-
-
-def test_parcels_show_the_class_and_charge_of_the_last_run(village):
-    run = Run.objects.filter(state="approved").latest("first_day")
-    dearest = Bill.objects.filter(run=run).latest("cents")
-    rows = sheet("/parcels/", "inspector", sort="-charge")
-    assert (rows[0]["Charge"], rows[0]["Class"]) == (f"{dearest.cents / 100:.2f}", "Nonresidential")
-    assert sum(round(100 * float(row["Charge"] or 0)) for row in rows) == run.cents
-    found = sheet("/parcels/", q="Alder", customer_class="nonresidential")
-    assert {(row["Class"], "Alder" in row["Address"]) for row in found} == {("Nonresidential", True)}
-
-
-def test_a_download_keeps_text_as_text_and_tells_the_public_no_name(village):
-    record(None, "Saved a parcel", Parcel(parcel_id="X-1", owner="=1+1"))
-    assert sheet("/parcels/", q="X-1")[0]["Owner"] == "'=1+1"
-    assert list(sheet("/public/practices/", None)[0]) == ["Name", "Type", "Address", "Condition"]
 
 
 @pytest.mark.parametrize("role", ["director", "applicant"])

@@ -1,6 +1,8 @@
 """Follows an office's links as a person would, and reads what each page shows."""
 
+import csv
 import html
+import io
 import re
 from collections import Counter
 from urllib.parse import urljoin, urlsplit
@@ -42,3 +44,8 @@ def crawl(role, start="/", each=2):
             if following not in seen and not _NOT_FOLLOWED.search(following):
                 seen.add(following)
                 left.append(following)
+
+
+def sheet(address, role="director", **asked):
+    content = client_of(role).get(address, {"download": "csv", **asked}).getvalue()
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))

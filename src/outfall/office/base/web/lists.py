@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
 from django.core.paginator import Page, Paginator
@@ -23,7 +24,7 @@ AT_A_TIME = 500
 
 @dataclass(frozen=True)
 class Column:
-    """`source` is a field as Django names it, or a function of the row. A database cannot sort by a function."""
+    """`source` is a field as Django names it, or a function of the row. To sort by a function, every row is read."""
 
     heading: str
     source: str | Callable[[Any], Any]
@@ -34,7 +35,7 @@ class Column:
         if callable(self.source):
             return self.source(row)
         for name in self.source.split("__"):
-            row = None if row is None else getattr(row, name)
+            row = row.get(name) if isinstance(row, Mapping) else row and getattr(row, name)
         return row
 
     def cell(self, row: Any) -> Any:
@@ -92,8 +93,9 @@ class Listed:
 
     @cached_property
     def _orders(self) -> dict[str, tuple[Column, bool]]:
-        sortable = [c for c in self.columns if isinstance(c.source, str) or not self._is_query]
-        return {f"{'-' * back}{slugify(c.heading)}": (c, back) for c in sortable for back in (False, True)}
+        return {
+            f"{'-' * back}{slugify(c.heading)}": (c, back) for c in self.columns for back in (False, True)
+        }
 
     @property
     def selects(self) -> Iterator[tuple[str, str, Mapping[str, str], str]]:
@@ -116,39 +118,47 @@ class Listed:
 
     def _searched(self, rows: Any) -> Any:
         places = [column for column in self.columns if column.searched]
-        for word in self.words.split()[:MOST_WORDS]:
-            if self._is_query:
-                rows = rows.filter(Q(*((f"{c.source}__icontains", word) for c in places), _connector=Q.OR))
-            else:
-                folded = word.casefold()
-                rows = [row for row in rows if any(folded in (c.value(row) or "").casefold() for c in places)]
-        return rows
-
-    def _sorted(self, rows: Any) -> Any:
-        """Blanks come last either way."""
-        if not (order := self._orders.get(self._asked("sort"))):
+        words = self.words.casefold().split()[:MOST_WORDS]
+        if self._is_query and not any(callable(column.source) for column in places):
+            typed = self.words.split()[:MOST_WORDS]
+            return rows.filter(
+                *(Q(*((f"{c.source}__icontains", w) for c in places), _connector=Q.OR) for w in typed)
+            )
+        if not words:
             return rows
-        column, back = order
-        if self._is_query:
-            by = F(str(column.source))
-            return rows.order_by((by.desc if back else by.asc)(nulls_last=True), "pk")
-        filled = [row for row in rows if column.value(row) is not None]
-        blank = [row for row in rows if column.value(row) is None]
-        return sorted(filled, key=column.value, reverse=back) + blank
+        texts = ((row, "\n".join(c.value(row) or "" for c in places).casefold()) for row in rows)
+        return [row for row, held in texts if all(word in held for word in words)]
+
+    def _in_order(self, rows: Any) -> Any:
+        """Blanks come last either way. Of a query, it gives only the keys: sorting whole rows is slow."""
+        if order := self._orders.get(self._asked("sort")):
+            column, back = order
+            if not isinstance(rows, QuerySet) or callable(column.source):
+                rank = column.cell if isinstance(column.words, Mapping) else column.value
+                valued = [(rank(row), row) for row in rows]
+                filled = sorted(
+                    (pair for pair in valued if pair[0] is not None), key=itemgetter(0), reverse=back
+                )
+                rows = [row for _, row in filled] + [row for value, row in valued if value is None]
+            else:
+                by = F(column.source)
+                rows = rows.order_by((by.desc if back else by.asc)(nulls_last=True), "pk")
+        if isinstance(rows, QuerySet):
+            return rows.values_list("pk", flat=True)
+        return [row.pk for row in rows] if self._is_query else rows
 
     @cached_property
     def _chosen(self) -> Any:
-        """Of a query, only the keys: sorting whole rows is slow."""
         rows = self.rows
         for choice in (choice for choice in self.choices if self._asked(choice.name) in choice.options):
             rows = choice.narrow(rows, self._asked(choice.name))
-        rows = self._sorted(rows if self.find else self._searched(rows))
-        keys = rows.values_list("pk", flat=True) if self._is_query else rows
         if not (self.find and self.words):
-            return keys
+            return self._in_order(self._searched(rows))
         found = self.find(self.words)
+        if rows is self.rows and not self._asked("sort"):
+            return found
         wanted = set(found)
-        return found if rows is self.rows else [key for key in keys if key in wanted]
+        return [key for key in self._in_order(rows) if key in wanted]
 
     def _rows_for(self, chosen: Sequence[Any]) -> list[Any]:
         if not self._is_query:
@@ -171,9 +181,16 @@ class Listed:
             for row in self._rows_for(chosen[start : start + AT_A_TIME]):
                 yield [column.cell(row) for column in self.columns]
 
-    def respond(self, template: str, **context: Any) -> HttpResponseBase:
+    @property
+    def context(self) -> dict[str, Any]:
+        return {"listed": self, "page": self.page, "q": self.words}
+
+    def download(self) -> HttpResponseBase | None:
+        """The spreadsheet, if that is what was asked for."""
         if "download" not in self.request.GET:
-            page = {"listed": self, "page": self.page, "q": self.words}
-            return render(self.request, template, page | context)
+            return None
         table = table_writer.Page([column.heading for column in self.columns], self._cells())
         return files.download(f"{self.title}.csv", table_writer.csv_bytes(table))
+
+    def respond(self, template: str, **context: Any) -> HttpResponseBase:
+        return self.download() or render(self.request, template, self.context | context)

@@ -19,20 +19,34 @@ class Row:
     person: User | None
 
 
-def rows_of(cases: Sequence[Case]) -> list[Row]:
-    live = [case.pk for case in cases if not case.settled]
-    statuses = dict(open_cases.cases().where(pk__in=live).values("pk", "status"))
-    withdrawn = live_entries().filter(case__in=cases, kind="withdrawn").values_list("case", flat=True)
-    statuses |= dict.fromkeys(withdrawn, "withdrawn")
-    duties = open_cases.duties().where(summary_id__in=live).values("summary_id", "owed_by", "duty")
-    owing = sorted({(key, party) for key, party, duty in duties if not duty.endswith("_visit")})
-    staffing = Staffing(cases)
-    return [
-        Row(
+class Standings:
+    """Where these cases stand, or else where all do."""
+
+    def __init__(self, cases: Sequence[Case] | None = None) -> None:
+        summaries, duties = open_cases.cases(), open_cases.duties()
+        withdrawn = live_entries().filter(kind="withdrawn")
+        if cases is not None:
+            live = [case.pk for case in cases if not case.settled]
+            summaries, duties = summaries.where(pk__in=live), duties.where(summary_id__in=live)
+            withdrawn = withdrawn.filter(case__in=cases)
+        self._statuses = dict(summaries.values("pk", "status"))
+        self._statuses |= dict.fromkeys(withdrawn.values_list("case", flat=True), "withdrawn")
+        self._owing = {
+            (key, party)
+            for key, party, duty in duties.values("summary_id", "owed_by", "duty")
+            if not duty.endswith("_visit")
+        }
+        self._staffing = Staffing(cases)
+
+    def of(self, case: Case) -> Row:
+        parties = tuple(party for party in ("applicant", "municipality") if (case.pk, party) in self._owing)
+        return Row(
             case,
-            statuses.get(case.pk, "closed" if case.settled else "none"),
-            _WAITING_ON.get(tuple(party for key, party in owing if key == case.pk), "Both"),
-            staffing.of_case(case.pk),
+            self._statuses.get(case.pk, "closed" if case.settled else "none"),
+            _WAITING_ON.get(parties, "Both"),
+            self._staffing.of_case(case.pk),
         )
-        for case in cases
-    ]
+
+
+def rows_of(cases: Sequence[Case]) -> list[Row]:
+    return list(map(Standings(cases).of, cases))

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
@@ -28,16 +27,28 @@ from outfall.office.base.web.forms import (
     posted,
     radios,
 )
+from outfall.office.base.web.lists import Column, Listed, text
 from outfall.office.pages.arrears.common import BILLING, all_payments_in, step_page, unconfirmed
 from outfall.office.pages.utility.layout_settings import setting_fields, settings_for
 
 SHOWN = 100
+COLUMNS = (
+    text("Parcel", "parcel_number"),
+    text("Address", "address"),
+    text("Owner", "owner"),
+    Column("Kind", "kind", KINDS),
+    text("For", "description"),
+    Column("Unpaid", "cents", in_dollars),
+    Column("Penalty or interest", "added_cents", in_dollars),
+    Column("Total", "total_cents", in_dollars),
+)
 
 
 @allow(*BILLING)
-def certify(request: Request) -> HttpResponse:
+def certify(request: Request) -> HttpResponseBase:
     season, form = Season(), all_payments_in(request, "Every payment received so far is entered")
     found = certifying.draft(season)
+    listed = Listed(request, f"Not yet certified, {season.year}", found.items, COLUMNS, size=SHOWN)
 
     def save() -> str:
         return reverse(
@@ -52,27 +63,28 @@ def certify(request: Request) -> HttpResponse:
         "template": "arrears/certify.html",
         "seen": found.digest,
         "totals": certifying.totals(found.items),
-        "page": Paginator(found.items, SHOWN).get_page(request.GET.get("page")),
+        **listed.context,
         "left_off": found.left_off[:SHOWN],
         "more_left_off": max(len(found.left_off) - SHOWN, 0),
     }
     blocked = unconfirmed(season) or certifying.why_no_certification(season, len(found.items))
-    return step_page(request, form, save, blocked, **page)
+    return listed.download() or step_page(request, form, save, blocked, **page)
 
 
 @allow(*BILLING)
-def certification(request: Request, certification_id: int) -> HttpResponse:
+def certification(request: Request, certification_id: int) -> HttpResponseBase:
     found = get_object_or_404(Certification, pk=certification_id)
     items = list(certifying.with_corrections(found.items.all()))
     context = {
         "certification": found,
         "totals": certifying.totals(items),
-        "page": Paginator(items, SHOWN).get_page(request.GET.get("page")),
         "corrections": Correction.objects.filter(item__certification=found)
         .select_related("item", "by")
         .order_by("pk"),
     }
-    return render(request, "arrears/certification.html", context)
+    columns = (*COLUMNS, Column("Taken off since", "taken_off", in_dollars))
+    listed = Listed(request, f"Certified on {found.on}", items, columns, size=SHOWN)
+    return listed.respond("arrears/certification.html", **context)
 
 
 @allow(*BILLING, locking=False)

@@ -17,7 +17,7 @@ from outfall.office.base.records.models import StoredFile
 from outfall.office.base.records.work import ask
 from outfall.office.base.web.access import Request, allow
 from outfall.office.base.web.forms import Upload, Uploads, day_field, radios
-from outfall.office.base.web.lists import Column, Listed, text
+from outfall.office.base.web.lists import Column, Listed, choice_of, text
 from outfall.office.lists.billing import KINDS as LISTS
 from outfall.office.pages.imports import correcting, owners, reading
 from outfall.office.pages.imports.columns_form import ParcelColumnsForm
@@ -110,27 +110,33 @@ def new_import(request: Request) -> HttpResponse:
     )
 
 
-def _changes(request: Request, item: Import) -> dict[str, Any]:
-    kind, words = request.GET.get("kind", ""), request.GET.get("q", "").strip()
-    found = item.changes.defer("before", "after").order_by("pk")
-    found = found.filter(kind=kind) if kind else found
-    page = paged(request, found.filter(number__icontains=words) if words else found)
+def _listed_changes(request: Request, item: Import) -> Listed:
+    columns = (text("Parcel", "number"), Column("Change", "kind", KINDS), text("In words", "words"))
+    changes = item.changes.defer("before", "after").order_by("pk")
+    return Listed(
+        request, f"Changes of import {item.pk}", changes, columns, [choice_of("kind", "Change", KINDS)]
+    )
+
+
+def _changes(request: Request, item: Import, listed: Listed) -> dict[str, Any]:
+    page = listed.page
     keys = dict(Parcel.objects.filter(parcel_id__in=[c.number for c in page]).values_list("parcel_id", "pk"))
     counts, named = item.summary["counts"], owners.in_question(item, list(keys))
     return {
-        "page": page,
+        **listed.context,
         "rows": [(change, keys.get(change.number), named.get(change.number)) for change in page],
         "counts": [(name, words, counts[name]) for name, words in KINDS.items() if counts.get(name)],
         "lineages": paged(request, item.summary["lineages"], "lineage"),
-        "kind": kind,
-        "q": words,
     }
 
 
 @allow(*BILLERS)
-def one_import(request: Request, import_id: int) -> HttpResponse:
+def one_import(request: Request, import_id: int) -> HttpResponseBase:
     item, fields = get_object_or_404(_imports(), pk=import_id), dict[str, forms.Field]()
     shown = item.state in ("previewed", "applied", "undone") and not item.task
+    listed = _listed_changes(request, item)
+    if download := listed.download():
+        return download
     stale = shown and item.state == "previewed" and item.basis != books.state_of_parcels()
     retired = item.summary["counts"].get("retired", 0) if shown else 0
     if retired and (retired > MANY_RETIRED * item.summary["on_file"] or item.summary.get("damaged")):
@@ -162,7 +168,7 @@ def one_import(request: Request, import_id: int) -> HttpResponse:
             "undoable": item.state == "applied" and applying.latest_applied() == item,
             "unapplied": item.state in UNAPPLIED,
         }
-        | (_changes(request, item) if shown else {})
+        | (_changes(request, item, listed) if shown else {})
     )
     return page_with(
         request,

@@ -1,13 +1,12 @@
 """The inspector's pages, which work with no signal. See static/field/ and templates/inspections/worker.js."""
 
 from collections.abc import Callable
-from datetime import date, timedelta
+from datetime import timedelta
 from typing import Any, TypeVar
 
 from django import forms
-from django.core.paginator import Paginator
 from django.db.models import Model, prefetch_related_objects
-from django.http import Http404, HttpResponse, JsonResponse
+from django.http import Http404, HttpResponse, HttpResponseBase, JsonResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404, render
 from django.templatetags.static import static
@@ -19,58 +18,39 @@ from outfall.office.base.people.roles import FIELD
 from outfall.office.base.web.access import ANYONE, Request, allow
 from outfall.office.base.web.errors import notice
 from outfall.office.base.web.forms import form_page, posted
+from outfall.office.base.web.lists import Column, Listed, text
 from outfall.office.base.web.setup_steps import needs_pack
 from outfall.office.cases.inspections import checklists, visits
 from outfall.office.cases.inspections.models import Inspection, inspections_on_record
 from outfall.office.cases.inspections.other_visit import OtherVisitForm
-from outfall.office.cases.inspections.stops import missed, reasons
+from outfall.office.cases.inspections.stops import calling_for_a_visit, missed, reasons, stops_for
 from outfall.office.cases.inspections.visit_form import LONG_AGO_DAYS, VisitForm
-from outfall.office.cases.permits import open_cases
 from outfall.office.cases.permits.case_file import FOR_DUTIES, CaseFile, files_of
 from outfall.office.cases.permits.models import Case, Due
 from outfall.office.pages.permits.places import Place, map_of
 
 M = TypeVar("M", bound=Model)
-OURS = (
-    "investigate",
-    "first_visit",
-    "routine_visit",
-    "follow_up_visit",
-    "verify",
-    "final_inspection",
-    "practice_inspection",
-)
-THEIRS = ("weekly_inspection", "rain_inspection", "repair", "cure")
 AHEAD = {"7": "A week ahead", "30": "A month ahead", "all": "Everything that is scheduled"}
 STOPS = 25
-
-
-def _wanted(today: date, ahead: str) -> open_cases.Rows[Due]:
-    """The duties that call for a visit."""
-    ours: list[open_cases.Where] = [{"duty__in": OURS}]
-    if ahead != "all":
-        last = today + timedelta(int(ahead))
-        ours = [{"duty__in": OURS, "due__isnull": True}, {"duty__in": OURS, "due__lte": last}]
-    wanted = open_cases.duties().where(*ours, {"duty__in": THEIRS, "state": "missed"})
-    return wanted.without(summary__case__permit="discharge")
-
-
-def _stops(wanted: open_cases.Rows[Due]) -> list[int]:
-    """The cases to visit, longest due first."""
-    days = sorted(
-        (due or began, case) for case, due, began in wanted.values("summary_id", "due", "trigger_date")
-    )
-    return list(dict.fromkeys(case for _, case in days))
+COLUMNS = (
+    text("Project", "name"),
+    text("Address", "address"),
+    text("Case", "number"),
+    Column("First due", "due"),
+    text("Why", "why"),
+)
 
 
 @allow(*STAFF)
 @needs_pack
-def day(request: Request) -> HttpResponse:
+def day(request: Request) -> HttpResponseBase:
     today, ahead = municipality().today(), request.GET.get("ahead", "7")
     ahead = ahead if ahead in AHEAD else "7"
-    wanted = _wanted(today, ahead)
-    page = Paginator(_stops(wanted), STOPS).get_page(request.GET.get("page"))
-    duties: dict[int, list[Due]] = {key: [] for key in page}
+    wanted = calling_for_a_visit(None if ahead == "all" else today + timedelta(int(ahead)))
+    listed = Listed(request, "Sites to visit", stops_for(wanted), COLUMNS, size=STOPS)
+    if download := listed.download():
+        return download
+    duties: dict[int, list[Due]] = {stop.case: [] for stop in listed.page}
     for duty in wanted.where(summary_id__in=list(duties)):
         duties[duty.summary_id].append(duty)
     places = [
@@ -86,11 +66,10 @@ def day(request: Request) -> HttpResponse:
         "stops": [(place, lapses.get(place.case.pk)) for place in places],
         "places": places,
         "map": map_of(places),
-        "page": page,
         "ahead": ahead,
         "aheads": AHEAD,
     }
-    return render(request, "inspections/day.html", context)
+    return render(request, "inspections/day.html", listed.context | context)
 
 
 def from_the_queue(

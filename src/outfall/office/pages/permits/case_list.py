@@ -15,7 +15,7 @@ from outfall.office.base.web.lists import Choice, Column, Listed, choice_of, tex
 from outfall.office.base.web.setup_steps import needs_pack
 from outfall.office.cases.permits import open_cases
 from outfall.office.cases.permits.assignments import Staffing
-from outfall.office.cases.permits.listing import rows_of
+from outfall.office.cases.permits.listing import Standings, rows_of
 from outfall.office.cases.permits.models import Case, Project, live_entries
 from outfall.office.cases.permits.search import matching, not_applied_for
 
@@ -40,9 +40,7 @@ def listed_cases(
     find: Callable[[str], Sequence[int]] | None = None,
 ) -> Listed:
     staffing = Staffing()
-    statuses = cache(
-        lambda: dict(open_cases.cases().values("pk", "status")) | dict.fromkeys(_withdrawn(), "withdrawn")
-    )
+    standings = cache(Standings)
     columns = (
         text("Case", "number"),
         text("Project", "project__name"),
@@ -50,10 +48,9 @@ def listed_cases(
         text("Address", "project__address"),
         text("Parcel", "project__parcel_number"),
         text("Applicant or owner", "project__applicant"),
-        Column(
-            "Status", lambda case: statuses().get(case.pk, "closed" if case.settled else "none"), STATUSES
-        ),
-        Column("Assigned to", lambda case: staffing.of_case(case.pk), str),
+        Column("Status", lambda case: standings().of(case).status, STATUSES),
+        Column("Waiting on", lambda case: standings().of(case).waiting_on),
+        Column("Assigned to", lambda case: (person := staffing.of_case(case.pk)) and person.name),
     )
     choices = (
         Choice("status", "Status", {str(key): words for key, words in STATUSES.items()}, _in_status),

@@ -2,7 +2,6 @@
 
 from django import forms
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
@@ -12,6 +11,7 @@ from outfall.office.base.people.models import STAFF
 from outfall.office.base.records import files
 from outfall.office.base.records.audit import log
 from outfall.office.base.web.access import Request, allow
+from outfall.office.base.web.lists import Column, Listed, text
 from outfall.office.reporting import board, export, papers
 from outfall.office.reporting.filing import changed_since
 from outfall.office.reporting.logs import LOGS
@@ -76,22 +76,23 @@ def filed(request: Request, filing_id: int, part: str) -> HttpResponseBase:
 
 
 @allow(*STAFF)
-def records(request: Request, year: int, key: str) -> HttpResponse:
+def records(request: Request, year: int, key: str) -> HttpResponseBase:
     report = AnnualReport(known_year(year))
     if not (figure := report.figures.get(key) or board.figures(report).get(key)):
         raise Http404
     if key not in report.figures and not request.user.holds(*BILLING):
         raise PermissionDenied
-    page = Paginator(figure.in_order(), 100).get_page(request.GET.get("page"))
-    rows = [(figure.listing.row(record), figure.worded(figure.amount_of(record))) for record in page]
-    context = {
-        "figure": figure,
-        "year": year,
-        "page": page,
-        "rows": rows,
-        "for_board": key not in report.figures,
-    }
-    return render(request, "reporting/records.html", context)
+    shown = figure.listing.row
+    columns = [
+        text("Record", lambda record: shown(record).name),
+        Column("Date", lambda record: shown(record).on),
+        text("Details", lambda record: shown(record).detail),
+        *([Column("Amount", figure.amount_of)] if figure.is_a_sum else []),
+    ]
+    listed = Listed(request, f"{figure.label}, {year}", figure.in_order(), columns, size=100)
+    rows = [(shown(record), figure.worded(figure.amount_of(record))) for record in listed.page]
+    page = {"figure": figure, "year": year, "rows": rows, "for_board": key not in report.figures}
+    return listed.respond("reporting/records.html", **page)
 
 
 @allow(*BILLING)

@@ -6,8 +6,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
-from django.http import Http404, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponseBase
 from django.shortcuts import redirect, render
 
 from outfall.formats import load_tables
@@ -18,6 +17,7 @@ from outfall.office.base.people.roles import REVIEWERS
 from outfall.office.base.records import files
 from outfall.office.base.records.work import ask
 from outfall.office.base.web.access import Request, allow
+from outfall.office.base.web.lists import Column, Listed, text
 from outfall.office.base.web.setup_steps import needs_pack
 from outfall.office.parcels.map_panel import MapPanel
 from outfall.office.reporting.loads import basis, latest_loads
@@ -26,9 +26,17 @@ from outfall.office.reporting.report import AnnualReport
 from outfall.storm_system.loads.result import COUNTED, LAND, NOT_WINSLAMM, POLLUTANTS, REMOVAL
 
 ROWS = 15
+COLUMNS = (
+    text("Outfall", "name"),
+    Column("Acres", "acres"),
+    Column("Solids discharged, lb", "tss__discharged_lb"),
+    Column("Reduction of solids, %", "tss__reduction_pct"),
+    Column("Phosphorus discharged, lb", "tp__discharged_lb"),
+    Column("Reduction of phosphorus, %", "tp__reduction_pct"),
+)
 
 
-def _shown(request: Request, run: LoadRun) -> dict[str, Any]:
+def _shown(run: LoadRun) -> dict[str, Any]:
     found, report = run.result, AnnualReport(municipality().today().year)
     counts = Counter(one["counted"] for one in found["practices"])
     return {
@@ -62,7 +70,6 @@ def _shown(request: Request, run: LoadRun) -> dict[str, Any]:
                 [(words, f"{counts[name]:,}") for name, words in COUNTED.items() if counts[name]],
             ),
         ],
-        "page": Paginator(found["outfalls"], ROWS).get_page(request.GET.get("page")),
         "opportunities": [(one, TYPES[one["type"]]) for one in found["opportunities"][:10]],
         "map": MapPanel(("loads", "waters", "outfalls")),
     }
@@ -70,7 +77,7 @@ def _shown(request: Request, run: LoadRun) -> dict[str, Any]:
 
 @allow(*STAFF)
 @needs_pack
-def loads(request: Request) -> HttpResponse:
+def loads(request: Request) -> HttpResponseBase:
     newest = LoadRun.objects.defer("result").order_by("pk").last()
     if request.method == "POST":
         if not request.user.holds(*REVIEWERS):
@@ -83,8 +90,10 @@ def loads(request: Request) -> HttpResponse:
                 "work",
             )
         return redirect("loads")
-    run = latest_loads()
-    return render(request, "system/loads.html", {"item": newest, **(_shown(request, run) if run else {})})
+    if (run := latest_loads()) is None:
+        return render(request, "system/loads.html", {"item": newest})
+    listed = Listed(request, f"Loads by outfall {run.on}", run.result["outfalls"], COLUMNS, size=ROWS)
+    return listed.respond("system/loads.html", item=newest, **_shown(run))
 
 
 @allow(*STAFF)

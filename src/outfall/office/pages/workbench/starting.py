@@ -4,10 +4,8 @@ from decimal import Decimal
 from typing import Any
 
 from django import forms
-from django.core.paginator import Paginator
-from django.db.models import Max
-from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from outfall.core import structured
@@ -17,6 +15,7 @@ from outfall.office.base.municipality.models import municipality
 from outfall.office.base.records import files
 from outfall.office.base.web.access import Request, allow
 from outfall.office.base.web.forms import Amount, Upload, form_page, posted, radios
+from outfall.office.base.web.lists import Column, Listed, text
 from outfall.office.base.web.setup_steps import needs_pack
 from outfall.office.cases.permits.models import cases_for, projects_for
 from outfall.office.workbench import designs
@@ -36,24 +35,23 @@ def _new(request: Request, **values: Any) -> Design:
 
 @allow(*DESIGNERS)
 @ready
-def home(request: Request) -> HttpResponse:
+def home(request: Request) -> HttpResponseBase:
     if request.method == "POST":
         design = designs.start(_new(request), starters.empty_site(municipality().today()))
         if (kind := request.POST.get("with")) in ("model", "drawing"):
             return redirect("design-upload", design.pk, kind)
         return redirect("design", design.pk)
-    own = Design.objects.filter(owner=request.user)
-    families = own.values("family").annotate(last=Max("changed_at")).order_by("-last", "family")
-    page = Paginator(families, SITES_A_PAGE).get_page(request.GET.get("page"))
-    sites: dict[str, list[Design]] = {row["family"]: [] for row in page}
-    listed = (
-        own.filter(family__in=list(sites))
-        .defer("draft_json", "source")
-        .select_related("plan__case", "sent__case")
+    own = Design.objects.filter(owner=request.user).defer("draft_json", "source")
+    sites: dict[str, list[Design]] = {}
+    for design in own.select_related("plan__case", "sent__case").order_by("-changed_at", "-pk"):
+        sites.setdefault(design.family, []).append(design)
+    columns = (
+        text("Site", lambda alike: alike[0].heading),
+        text("Alternatives", lambda alike: "; ".join(design.name for design in alike)),
+        Column("Last changed", lambda alike: alike[0].changed_at),
     )
-    for design in listed.order_by("-changed_at", "-pk"):
-        sites[design.family].append(design)
-    return render(request, "workbench/home.html", {"sites": sites.values(), "page": page, "alone": alone()})
+    listed = Listed(request, "Your sites", list(sites.values()), columns, size=SITES_A_PAGE)
+    return listed.respond("workbench/home.html", alone=alone())
 
 
 class _Figures(forms.Form):
@@ -125,8 +123,8 @@ def from_file(request: Request) -> HttpResponse:
 
     def save() -> str:
         upload = form.cleaned_data["file"]
-        text = decode(files.content_of(upload), upload.name, SITE_FILE)
-        return designs.address(designs.start(_new(request, source=text), draft_of(text, upload.name)))
+        typed = decode(files.content_of(upload), upload.name, SITE_FILE)
+        return designs.address(designs.start(_new(request, source=typed), draft_of(typed, upload.name)))
 
     intro = "A file with faults opens too, so that you can correct them here."
     return form_page(request, form, save, title="Open a site file", button="Open it", intro=intro, **_PAGE)
@@ -142,7 +140,7 @@ def for_project(request: Request, project_id: int) -> HttpResponse:
     design = own.exclude(sent=None).order_by("sent").last() or own.order_by("changed_at", "pk").last()
     if design is None:
         facts = {key: tidy(v) if isinstance(v, float) else v for key, v in sorted(project.facts.items())}
-        named = {key: text for key in ("name", "address") if (text := getattr(project, key))}
+        named = {key: typed for key in ("name", "address") if (typed := getattr(project, key))}
         draft = starters.empty_site(municipality().today(), named | facts)
         design = designs.start(_new(request, project=project), draft)
     return redirect("design", design.pk)
@@ -157,6 +155,6 @@ def from_plan(request: Request, case_id: int, number: int) -> HttpResponse:
     plan = get_object_or_404(case.plans, number=number, withdrawn=False)
     if plan.site_file is None:
         raise Http404
-    text = decode(files.path_of(plan.site_file).read_bytes(), plan.site_file.name)
-    copy = _new(request, name=f"Copy of version {number}", source=text, project=case.project, plan=plan)
-    return redirect(designs.address(designs.start(copy, draft_of(text, plan.site_file.name)), "post"))
+    typed = decode(files.path_of(plan.site_file).read_bytes(), plan.site_file.name)
+    copy = _new(request, name=f"Copy of version {number}", source=typed, project=case.project, plan=plan)
+    return redirect(designs.address(designs.start(copy, draft_of(typed, plan.site_file.name)), "post"))

@@ -125,7 +125,9 @@ async function keepPages() {
     const cache = await caches.open(CACHE);
     const forms = [...document.querySelectorAll("[data-keep]")].map((link) => link.href);
     const parts = [...document.querySelectorAll("script[src], link[href]")].map((part) => part.src || part.href);
-    for (const address of [location.href, ...parts, ...forms]) {
+    const wholeList = new URL(location.href);
+    wholeList.searchParams.delete("q"); // a search must not take the other sites off the phone
+    for (const address of [wholeList.href, ...parts, ...forms]) {
       const page = await fetch(address, { cache: "no-store", redirect: "error" });
       if (!page.ok) throw new Error(address);
       await cache.put(address.split("?")[0], page);
