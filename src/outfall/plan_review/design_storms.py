@@ -53,8 +53,12 @@ def _own_curve(curve: storms.MassCurve) -> Distribution:
     return own_distribution(curve.name, list(curve.hours), list(curve.cumulative))
 
 
+def goes_by_county(rules: Rules) -> bool:
+    return not rules.find(storms.STORM_SETS) and bool(rules.optional(storms.COUNTY_DEPTHS))
+
+
 def design_storms(project: Project, rules: Rules) -> DesignStorms:
-    if not rules.find(storms.STORM_SETS) and rules.optional(storms.COUNTY_DEPTHS):
+    if goes_by_county(rules):
         return _county_storms(project.county)
     sets = rules[storms.STORM_SETS]
     name = project.storm_set or (next(iter(sets)) if len(sets) == 1 else rules[storms.DEFAULT_SET])

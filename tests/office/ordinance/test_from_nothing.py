@@ -2,19 +2,27 @@
 
 import re
 from datetime import date
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+from outfall.billing.credits import credit_pct
+from outfall.billing.parcels import Credit
+from outfall.office.actions.permit.deadlines import StartDeadline
 from outfall.office.base.accounts.accounts import setup_link
 from outfall.office.base.municipality.models import PackValue
-from outfall.office.base.municipality.pack import office_ordinance
-from outfall.office.cases.permits.models import Case
+from outfall.office.base.municipality.pack import office_ordinance, office_rules, set_value
+from outfall.office.base.records.audit import record
+from outfall.office.cases.permits.case_file import CaseFile
+from outfall.office.cases.permits.models import Case, Project
+from outfall.office.pages.ordinance.topic import example_lot
 from outfall.office.workbench import jobs
 from outfall.ordinance.loader import load_ordinance
 from outfall.packtest.runner import run_cases
 from outfall.plan_review.applicability import applies
+from outfall.plan_review.review import review
 from outfall.site.model import parse_site
 from tests.office.support.axe import faults
 from tests.office.support.bench import Bench
@@ -125,6 +133,12 @@ def test_every_topic_is_worked_and_kept_as_cases_that_pass(empty, tmp_path):
         ("storms", {"distribution": "II", "depth_2": "7", "depth_100": "3"}, "A rarer storm has less rain"),
         ("fees", FEES | {"class-3-tiers": "small: cheap"}, "is not a tier"),
         ("fees", FEES | {"class-4-dollars": "3"}, "is blank"),
+        ("fees", FEES | row("credit_kind", 1, name="Pond"), "the most that all credits may take off"),
+        (
+            "fees",
+            FEES | {"credit": "50"} | row("credit_kind", 1, name="Pond", bands="half"),
+            "is not understood",
+        ),
         ("requirements", row("rule", 1, name="Buffer"), "Say what 'Buffer' requires"),
     ],
 )
@@ -189,3 +203,44 @@ def test_the_workbench_can_say_that_no_circumstance_holds(empty):
     editor = Editor.of_text("[project]\ndisturbed_sqft = 100\n")
     editor.post({"f.project.circumstances": ["(none)"]})
     assert editor.site["project"]["circumstances"] == []
+
+
+@pytest.mark.parametrize(
+    ("customer", "reduction", "earned"),
+    [("Shop", "39.9", 0), ("Shop", "40", 10), ("Shop", "80", 10), ("Shop", "80.1", 25), ("Home", "90", 0)],
+)
+def test_a_kind_of_credit_goes_by_its_bands_its_cap_and_the_class(empty, customer, reduction, earned):
+    begin("utility")
+    pond = row("credit_kind", 1, name="Pond", most="25", bands="40%: 10%\nOver 80: 30", figure="tss")
+    answer("fees", **FEES, credit="50", **pond, **row("class", 1, no_credit="on"))
+    claimed = Credit(kind="Pond", reduction_pct=Decimal(reduction))
+    assert credit_pct([claimed], customer, office_rules())[0] == earned
+
+
+@pytest.mark.parametrize(("paved_ac", "excused"), [(0.8, True), (0.81, False)])
+def test_removing_pavement_stands_in_for_retention(empty, paved_ac, excused):
+    """As in Brunswick's 22A-70: a fifth less impervious area."""
+    begin("stormwater")
+    answer("thresholds", disturbed="10,000")
+    answer("volumes", retain_rain="1.2", retain_method="schueler", cut_pct="20")
+    site = example_lot(date(2026, 10, 14))
+    site["project"]["kind"] = "redevelopment"
+    for condition, paved in (("pre", 1), ("post", paved_ac)):
+        lawn = {"surface": "open_space_good", "soil": "C", "area_ac": 2 - paved}
+        site[condition]["catchments"][0]["covers"] = [{"surface": "parking", "area_ac": paved}, lawn]
+    findings = review(parse_site(site), office_ordinance(), date(2026, 10, 14)).findings
+    failed = [one.id for one in findings if one.id.startswith("retention") and one.status == "not_met"]
+    assert bool(failed) != excused
+
+
+def test_nothing_is_offered_that_the_ordinance_has_no_use_for(empty):
+    director = begin("stormwater", "utility")
+    periods = [{"name": "Decide the credit", "days": 30}]
+    set_value(person("director"), "utility.clock.others", periods, "Invented 9", date(2020, 1, 1))
+    design = director.post("/workbench/").url
+    assert "Project name" in director.get(design, follow=True).text
+    assert "Waukesha" not in director.get(design, follow=True).text
+    case = Case(project=Project(name="Store"), permit="stormwater")
+    record(None, "Saved", case.project)
+    record(None, "Saved", case)
+    assert StartDeadline.blocked(CaseFile.of(case)) == "The ordinance has no other periods."

@@ -159,10 +159,13 @@ def _advise(parcel: Parcel, advice: Advice) -> None:
 
 
 def _leave_out(loaded: Loaded) -> Loaded:
-    unwanted = set(map(id_key, loaded.reading.mapping.leave_out))
-    if not unwanted:
+    mapping = loaded.reading.mapping
+    unwanted = set(map(id_key, mapping.leave_out))
+    if not (unwanted or mapping.leave_out_right_of_way):
         return loaded
     kept = [p for p in loaded.parcels if not {id_key(p.parcel_id), id_key(p.label)} - {""} & unwanted]
+    if mapping.leave_out_right_of_way:
+        kept = [p for p in kept if not (p.fault and p.fault.code == "right_of_way")]
     if not kept:
         raise InputError(
             Fault(loaded.reading.source, "The mapping leaves out every row.", "Shorten leave_out.")

@@ -91,6 +91,7 @@ class Mapping(TableMapping):
     id_digits: Count | None = None
     map_id: Text | None = None
     leave_out: tuple[str, ...] = ()
+    leave_out_right_of_way: bool = False
     current_statuses: tuple[str, ...] = ()
     crs: Text | None = None
     surface_fields: tuple[Text, ...] | None = None

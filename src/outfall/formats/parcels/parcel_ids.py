@@ -37,7 +37,7 @@ _AS_TEXT = "Export the table again with the ids as text."
 RIGHT_OF_WAY = row_fault(
     "right_of_way",
     "It is right-of-way, not a parcel.",
-    "List it under leave_out in a mapping, or give it an id and class.",
+    "Put leave_out_right_of_way = true in a mapping, or give it an id and class.",
 )
 # A row with one of these cannot be trusted to name a parcel.
 ID_FAULTS: tuple[HoldCode, ...] = (

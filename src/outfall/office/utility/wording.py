@@ -33,7 +33,10 @@ def class_choices() -> dict[str, str]:
 
 
 def finding(use: str, dwelling_units: int | None, impervious_sqft: Decimal | None) -> str:
-    parts = [class_name(use).lower().partition(",")[0]] if use else []
+    named = (
+        f"class {use.removeprefix(OWN)}" if use.startswith(OWN) else class_name(use).lower().partition(",")[0]
+    )
+    parts = [named] if use else []
     if dwelling_units is not None:
         parts.append(f"{dwelling_units} dwelling unit{'s' if dwelling_units != 1 else ''}")
     if impervious_sqft is not None:

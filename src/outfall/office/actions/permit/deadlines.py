@@ -13,6 +13,12 @@ from outfall.ordinance.calendar import deadline, own_clocks
 from outfall.ordinance.keys.clocks import OwnClock
 
 
+def _for_a_case(file: CaseFile) -> dict[str, OwnClock]:
+    """The utility's periods are about bills."""
+    clocks = own_clocks(file.ordinance.on(file.today))
+    return {name: clock for name, clock in clocks.items() if not name.startswith("utility.")}
+
+
 def _in_words(clock: OwnClock) -> str:
     count, unit = (clock.days, f"{clock.counted} day") if clock.days else (clock.months, "month")
     return f"{clock.name}: {count} {unit}{'' if count == 1 else 's'}{' before' if clock.before else ''}"
@@ -29,10 +35,10 @@ class StartDeadline(Action):
 
     @classmethod
     def blocked(cls, file: CaseFile) -> str:
-        return "" if own_clocks(file.ordinance.on(file.today)) else "The ordinance has no other periods."
+        return "" if _for_a_case(file) else "The ordinance has no other periods."
 
     def asks(self) -> dict[str, forms.Field]:
-        self.clocks = own_clocks(self.file.ordinance.on(self.file.today))
+        self.clocks = _for_a_case(self.file)
         return {
             "clock": one_of("What must be done", [(name, _in_words(c)) for name, c in self.clocks.items()])
         }

@@ -57,9 +57,8 @@ def on_letterhead(file: CaseFile, title: str, dated: date, parts: Sequence[Part]
         if not isinstance(part, Section):
             blocks.append(part)
         elif part.items:
-            blocks += [pdf.heading(part.heading), pdf.numbered(part.items)]
-            if part.citation:
-                blocks.append(pdf.paragraph(f"Under {part.citation}."))
+            under = [pdf.paragraph(f"Under {part.citation}:")] if part.citation else []
+            blocks += [pdf.heading(part.heading), *under, pdf.numbered(part.items)]
     logo = files.path_of(office.logo).read_bytes() if office.logo else None
     pack = f"rules version {file.ordinance.lineage[1]} ({file.ordinance.fingerprint})"
     foot = footer(f"{file.case.label}. Outfall {__version__}, {pack}")

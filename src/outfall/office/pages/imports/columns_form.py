@@ -195,6 +195,11 @@ class ParcelColumnsForm(ColumnsForm):
             "leave_out": long_text(
                 "Numbers or labels that are no parcels", 3, required=False, help_text="One a line."
             ),
+            "leave_out_right_of_way": forms.BooleanField(
+                label="Leave out the rows that are right-of-way",
+                required=False,
+                initial=mapping.get("leave_out_right_of_way"),
+            ),
         }
         self.initial["leave_out"] = "\n".join(mapping.get("leave_out", ()))
         if fields := read.get("fields"):
@@ -221,6 +226,7 @@ class ParcelColumnsForm(ColumnsForm):
     def mapping(self) -> Data:
         given, mapping = self.cleaned_data, super().mapping()
         mapping |= {"extends": given["extends"], "leave_out": lines_of(given["leave_out"])}
+        mapping["leave_out_right_of_way"] = given["leave_out_right_of_way"]
         mapping["layers"] = {role: name for role in _LAYERS if (name := given.get(f"layers_{role}"))}
         mapping["surface_fields"] = given.get("surface_fields")
         kept = {name: value for name, value in mapping.items() if value}

@@ -206,6 +206,9 @@ def import_step(request: Request, import_id: int) -> HttpResponse:
         ask(request.user, "Asked to discard an import", item, "discard")
     elif item.state in UNAPPLIED and request.POST.get("step") == "read":
         correcting.read_again(request, item)
+    elif item.state in UNAPPLIED and request.POST.get("step") == "no-right-of-way":
+        item.mapping = item.mapping | {"leave_out_right_of_way": True}
+        correcting.read_again(request, item)
     return redirect(_page_of(item))
 
 

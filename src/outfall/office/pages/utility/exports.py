@@ -7,12 +7,15 @@ from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
+from outfall.core.days import long_date
+from outfall.core.errors import refusal
+from outfall.core.plain import plain
 from outfall.formats.rolls.layout import load_layout, shipped_layouts
 from outfall.office.base.records import files
 from outfall.office.base.records.models import StoredFile
 from outfall.office.base.records.work import ask
 from outfall.office.base.web.access import Request, allow
-from outfall.office.base.web.forms import Upload, radios
+from outfall.office.base.web.forms import Upload, day_field, long_text, radios
 from outfall.office.pages.utility.common import BILLERS, back_to, form_of, page_with, tick
 from outfall.office.pages.utility.layout_settings import answers_to, setting_fields, settings_for
 from outfall.office.utility.models import Bill, Output, Run
@@ -52,19 +55,47 @@ def _layout_options(request: Request, form: forms.BaseForm) -> dict[str, object]
     return {"layout": layout, "settings": settings, "changes": given.get("changes", False)}
 
 
+def _statement_fields(run: Run) -> dict[str, forms.Field]:
+    return {
+        "due": day_field(
+            "Statements: the day to pay by",
+            required=False,
+            initial=outputs.last_terms(run.outputs.all()).due,
+            help_text="Leave it blank if the charge is paid with another bill.",
+        ),
+        "how_to_pay": long_text(
+            "Statements: how and where to pay",
+            2,
+            required=False,
+            max_length=400,
+            initial=outputs.last_terms(Output.objects.all()).how_to_pay,
+        ),
+    }
+
+
+def _statement_options(run: Run, given: dict[str, Any]) -> dict[str, object]:
+    if given["due"] and run.approved_on and given["due"] < run.approved_on:
+        raise refusal(f"The day to pay by is before the statements' own date, {long_date(run.approved_on)}.")
+    return {"due": plain(given["due"]), "how_to_pay": given["how_to_pay"]}
+
+
 @allow(*BILLERS)
 def export_run(request: Request, run_id: int) -> HttpResponse:
     run = get_object_or_404(Run, pk=run_id, state__in=("draft", "approved"))
     approved = run.state == "approved"
     kinds = [(name, words) for name, words in outputs.KINDS.items() if approved or name not in _FINAL]
     fields, initial = _layout_fields(run) if approved else ({}, {})
+    fields |= _statement_fields(run) if approved else {}
     form = form_of(
         request, {"kind": radios("What do you need?", kinds), **fields}, kind=kinds[0][0], **initial
     )
 
     def save() -> str:
         item = Output(run=run, by=request.user, kind=form.cleaned_data["kind"])
-        item.options = _layout_options(request, form) if item.kind == "layout" else {}
+        if item.kind == "layout":
+            item.options = _layout_options(request, form)
+        elif item.kind == "statements":
+            item.options = _statement_options(run, form.cleaned_data)
         return reverse("output", args=[ask(request.user, "Asked for a run's file", item, "write").pk])
 
     intro = (
@@ -97,4 +128,5 @@ def statement(request: Request, bill_id: int) -> FileResponse:
     run = bill.run
     carried = run.carried.filter(parcel__in=bill.parcel.numbers() if bill.parcel else ())
     own = outputs.statements_of(run, run.bills.filter(pk=bill.pk), carried)
-    return files.download(f"{run.first_day} statement.pdf", outputs.statements_pdf(run, own))
+    content = outputs.statements_pdf(run, own, outputs.last_terms(run.outputs.all()))
+    return files.download(f"{run.first_day} statement.pdf", content)

@@ -298,6 +298,7 @@ def preview(job: Job[Import]) -> None:
         "respelled": found.found.respelled,
         "strays": len(found.found.strays),
         "stray_reasons": _strays(found.found),
+        "right_of_way": sum(row["codes"]["fault"] == "right_of_way" for row in found.found.strays),
         "damaged": sum(map(_is_damaged, found.found.strays)),
         "owners_kept": len(found.owners_kept),
         "owners_named": found.owners_kept,

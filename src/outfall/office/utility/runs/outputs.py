@@ -4,8 +4,10 @@ import io
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -13,7 +15,7 @@ from outfall.billing.owners import name_key
 from outfall.core.errors import refusal
 from outfall.core.money import dollars, in_dollars
 from outfall.documents import pdf
-from outfall.documents.statements import Item, Statement, statements
+from outfall.documents.statements import Item, Statement, Terms, statements
 from outfall.formats.rolls.export import export
 from outfall.formats.rolls.layout import Layout, load_layout, shipped_layouts
 from outfall.formats.rolls.write import write_roll
@@ -124,7 +126,18 @@ def statements_of(run: Run, bills: QuerySet[Bill], carried: QuerySet[Adjustment]
         yield Statement(to, _about(parcel.parcel_id, parcel.address, account), list(map(_adjustment, left)))
 
 
-def statements_pdf(run: Run, listed: Iterable[Statement]) -> bytes:
+def terms_of(options: dict[str, Any]) -> Terms:
+    due = options.get("due")
+    return Terms(date.fromisoformat(due) if due else None, options.get("how_to_pay", ""))
+
+
+def last_terms(outputs: QuerySet[Output]) -> Terms:
+    """Those of the latest statements that were made."""
+    made = outputs.filter(kind="statements", state="done").order_by("pk").last()
+    return terms_of(made.options if made else {})
+
+
+def statements_pdf(run: Run, listed: Iterable[Statement], terms: Terms) -> bytes:
     ways = (
         ", dispute this charge or apply for a credit"
         if office_has()["credits"]
@@ -133,7 +146,7 @@ def statements_pdf(run: Run, listed: Iterable[Statement]) -> bytes:
     closing = f"To see what was measured{ways}, go to {link('/public/')}"
     mark = f"Run {run.pk}. Outfall {run.facts['engine_version']}, rules version {run.facts['ordinance_fingerprint']}"
     return statements(
-        list(listed), letterhead(), run.period, run.approved_on or run.last_day, closing, footer(mark)
+        list(listed), letterhead(), run.period, run.approved_on or run.last_day, terms, closing, footer(mark)
     )
 
 
@@ -141,7 +154,7 @@ def _statements(job: Job[Output], stem: str) -> tuple[str, bytes, list[str]]:
     run, parts, count, total = job.item.run, list[bytes](), 0, in_dollars(0)
     for batch in bulk.batches(statements_of(run, run.bills.all(), run.carried.all()), STATEMENTS_A_FILE):
         job.progress("Setting statements", min(count / max(run.line_count, 1), 1))
-        parts.append(statements_pdf(run, batch))
+        parts.append(statements_pdf(run, batch, terms_of(job.item.options)))
         count, total = count + len(batch), total + sum(statement.total for statement in batch)
     if not parts:
         raise refusal("Nobody owes anything in this run.")

@@ -43,12 +43,13 @@ LARGEST_CENTS = 10**14
 
 
 def next_period(books: Books) -> tuple[date, date]:
-    """The period after the last approved run, or else the last whole one of the calendar."""
+    """The period after the last approved run, or else the calendar's period that ends nearest to today."""
     every = books.rules.optional(utility.BILLED_EVERY)
     last = books.approved[-1] if books.approved else None
     months = 12 // (utility.PER_YEAR[every] if every else (last and last.facts["periods_per_year"]) or 4)
     current = date(books.today.year, (books.today.month - 1) // months * months + 1, 1)
-    first = last.last_day + ONE_DAY if last else months_after(current, -months)
+    mostly_past = books.today - current > months_after(current, months) - books.today
+    first = last.last_day + ONE_DAY if last else months_after(current, 0 if mostly_past else -months)
     return first, months_after(first, months) - ONE_DAY
 
 

@@ -14,6 +14,7 @@ from outfall.office.workbench.editor.values import shown
 from outfall.ordinance.keys import erosion, storms
 from outfall.ordinance.keys.requirements import CIRCUMSTANCES, IN_WORDS
 from outfall.ordinance.rules import Rules
+from outfall.plan_review.design_storms import goes_by_county
 from outfall.site.model import ONWARD_KEYS
 from outfall.site.words import words
 
@@ -65,6 +66,10 @@ class Options:
     draft: Table
     rules: Rules | None = None
     findings: Sequence[Option] = ()
+
+    def has_no_use(self, key: str) -> bool:
+        """Only an ordinance that takes its storms from the county asks for one."""
+        return key == "county" and self.rules is not None and not goes_by_county(self.rules)
 
     def of(self, slot: Slot, path: Path, table: Table) -> tuple[Option, ...] | None:
         """None for a field that is typed."""

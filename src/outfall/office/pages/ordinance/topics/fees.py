@@ -25,6 +25,7 @@ from outfall.office.pages.ordinance.topic import (
     whole,
     words,
 )
+from outfall.office.pages.ordinance.topics import credits
 from outfall.ordinance.keys import disputes, utility
 from outfall.ordinance.rules import Rules
 
@@ -69,6 +70,7 @@ def _class() -> Fields:
         "factor": figure("Land-use factor, if it goes by the acre"),
         "least": figure("Fewest ERUs, if it goes by area"),
         "tiers": long_text("Tiers, in square feet", 3, required=False, help_text=tiers),
+        "no_credit": tick("It may not have a credit"),
     }
 
 
@@ -89,9 +91,6 @@ def groups(answers: Answers, rules: Rules) -> list[Group]:
         "bare": figure("A parcel is undeveloped with up to this many square feet impervious"),
         "back": whole("Months for which a missed charge may be billed"),
         "decide": whole("Calendar days to decide a disputed bill"),
-        "credit": figure(
-            "The most that credits may take off, in percent", "Leave it blank if there are no credits."
-        ),
     }
     erus = {
         "size": figure("Square feet of impervious area in one ERU"),
@@ -106,6 +105,7 @@ def groups(answers: Answers, rules: Rules) -> list[Group]:
         Group("Equivalent residential units", erus, "Skip these if your charges are all in dollars."),
         *row_groups(answers, "class", "Class", _class, least=4),
         *districts,
+        *credits.groups(answers),
     ]
 
 
@@ -162,7 +162,7 @@ def values(answers: Answers, rules: Rules) -> Values:
         else None,
         utility.SEMI_SHARE: get("gravel") or None,
         utility.DEVELOPED_OVER: get("bare") or None,
-        utility.CREDIT_CAP: get("credit") or None,
+        **credits.values(answers),
         disputes.DECISION: {"days": get("decide"), "counted": "calendar"} if get("decide") else None,
         disputes.BACK_BILLING: {"months": get("back")} if get("back") else None,
     }
@@ -190,7 +190,8 @@ def examples(answers: Answers, rules: Rules) -> Iterator[Case]:
 TOPIC = Topic(
     "fees",
     "Classes and rates",
-    "Give each class that your ordinance names. A parcel that no class takes is held, and not billed.",
+    "Give each class that your ordinance names. Give exempt land a class of 0 ERUs. "
+    "A parcel that no class takes is held, and not billed.",
     ("utility",),
     groups,
     values,

@@ -43,6 +43,12 @@ def groups(answers: Answers, rules: Rules) -> list[Group]:
         "treat_tss": figure("Percent of suspended solids that a practice must remove"),
         "drawdown": figure("Fewest hours in which a pond may let it out"),
     }
+    lighter = {
+        "cut_pct": figure(
+            "Percent by which it must reduce the site's impervious area",
+            "It then need neither retain nor treat. Leave it blank if your ordinance has no such choice.",
+        )
+    }
     channel = {
         "channel_storm": storm("Storm to detain"),
         "channel_hours": figure("Hours of extended detention", "24, if it is left blank."),
@@ -68,6 +74,7 @@ def groups(answers: Answers, rules: Rules) -> list[Group]:
             "Also called the water quality volume.",
             True,
         ),
+        Group("Redevelopment that removes pavement instead", lighter, folded=True),
         Group("Channel protection", channel, folded=True),
         Group("Total volume", {"volume_storm": storm("Storm whose volume may not rise")}, folded=True),
         Group("Yearly loads", loads, folded=True),
@@ -76,10 +83,11 @@ def groups(answers: Answers, rules: Rules) -> list[Group]:
 
 def values(answers: Answers, rules: Rules) -> Values:
     get = answers.get
+    unless = get("cut_pct") and f"redevelopment and impervious_cut_pct >= {get('cut_pct')}"
 
     def volume(stem: str, **more: object) -> dict[str, object] | None:
         rain = given(rain_in=get(f"{stem}_rain"), percentile=get(f"{stem}_percentile"))
-        return rain | given(method=get(f"{stem}_method"), **more) if rain else None
+        return rain | given(method=get(f"{stem}_method"), unless=unless, **more) if rain else None
 
     channel = given(
         storm_yr=get("channel_storm"),

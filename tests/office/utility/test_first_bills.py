@@ -1,0 +1,61 @@
+"""What a clerk meets in the first import, run and statements."""
+
+import pypdfium2
+import pytest
+
+from outfall.office.utility.models import Bill, Import, Output
+from tests.office.support.billing import (
+    PARCELS,
+    billed,
+    drafted,
+    found_town,
+    imported,
+    post,
+    preview,
+    refused,
+    seen,
+)
+from tests.office.support.people import client_of
+
+
+def pages_of(address):
+    content = client_of("clerk").get(address).getvalue()
+    return [" ".join(page.get_textpage().get_text_range().split()) for page in pypdfium2.PdfDocument(content)]
+
+
+def test_statements_say_when_and_where_to_pay_and_a_copy_says_the_same(empty):
+    found_town()
+    imported()
+    run = billed(1)
+    export, terms = (
+        f"/billing/runs/{run.pk}/export/",
+        {"kind": "statements", "how_to_pay": "Pay at the village hall."},
+    )
+    assert "before the statements' own date" in refused(export, due="2026-10-13", **terms)
+    post(export, due="2026-11-20", **terms)
+    cover, *statements = pages_of(f"/billing/files/{Output.objects.latest('pk').pk}/download/")
+    (copy,) = pages_of(f"/billing/bills/{Bill.objects.latest('cents').pk}/statement/")
+    assert f"Statements in this file: {len(statements)}." in cover
+    assert {"Pay by November 20, 2026. Pay at the village hall." in page for page in (*statements, copy)} == {
+        True
+    }
+
+
+def test_right_of_way_is_left_out_once_and_for_all(empty):
+    found_town()
+    parcels = PARCELS + "ROW,,,,,\nROW,,,,,\n"
+    address = preview(parcels)
+    assert "2 rows are right-of-way" in seen(address)
+    post(f"{address}step/", step="no-right-of-way")
+    assert "Rows left out, as the mapping says: 2." in seen(address)
+    post(address)
+    imported(parcels, as_before="on")
+    assert Import.objects.latest("pk").strays == []
+    assert not drafted(1).bills.filter(parcel=None).exists()
+
+
+@pytest.mark.parametrize(("today", "first"), [("2026-11-10", "2026-07-01"), ("2026-12-20", "2026-10-01")])
+def test_the_first_run_is_of_the_period_that_ends_nearest(empty, on, today, first):
+    found_town()
+    on(today)
+    assert f'name="first_day" value="{first}"' in client_of("clerk").get("/billing/runs/new/").text
