@@ -6,7 +6,7 @@ from html import escape
 from textwrap import shorten
 
 _COLOURS = ("#005ea2", "#c05600", "#565c65", "#2e7d32")
-_WIDTH, _LABELS, _LONGEST, _BAR, _GAP = 720, 280, 300, 15, 9
+_WIDTH, _LABELS, _LONGEST, _BAR, _GAP = 760, 320, 280, 15, 9
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,9 @@ def _tables(sections: Sequence[Section]) -> Iterator[pdf.Block]:
         rows = [[label, *map(_printed, cells)] for label, cells in section.rows]
         yield pdf.heading(section.title)
         if chart := section.chart:
-            yield pdf.figure(chart.svg, "", f"A chart: {section.title}. The table has the same figures.", 0.8)
+            yield pdf.figure(
+                chart.svg, section.title, f"A chart: {section.title}. The table has the same figures.", 0.8
+            )
         yield pdf.table(section.headings, (10 - 2 * count, *[2] * count), rows, range(1, count + 1))
         yield from (pdf.bullets([note], "") for note in section.notes)
 

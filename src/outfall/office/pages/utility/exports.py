@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.http import FileResponse, Http404, HttpResponse
+from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
@@ -15,6 +15,7 @@ from outfall.office.base.records import files
 from outfall.office.base.records.models import StoredFile
 from outfall.office.base.records.work import ask
 from outfall.office.base.web.access import Request, allow
+from outfall.office.base.web.errors import notice
 from outfall.office.base.web.forms import Upload, day_field, long_text, radios
 from outfall.office.pages.utility.common import BILLERS, back_to, form_of, page_with, tick
 from outfall.office.pages.utility.layout_settings import answers_to, setting_fields, settings_for
@@ -58,13 +59,13 @@ def _layout_options(request: Request, form: forms.BaseForm) -> dict[str, object]
 def _statement_fields(run: Run) -> dict[str, forms.Field]:
     return {
         "due": day_field(
-            "Statements: the day to pay by",
+            "The day to pay by",
             required=False,
             initial=outputs.last_terms(run.outputs.all()).due,
             help_text="Leave it blank if the charge is paid with another bill.",
         ),
         "how_to_pay": long_text(
-            "Statements: how and where to pay",
+            "How and where to pay",
             2,
             required=False,
             max_length=400,
@@ -85,9 +86,9 @@ def export_run(request: Request, run_id: int) -> HttpResponse:
     approved = run.state == "approved"
     kinds = [(name, words) for name, words in outputs.KINDS.items() if approved or name not in _FINAL]
     fields, initial = _layout_fields(run) if approved else ({}, {})
-    fields |= _statement_fields(run) if approved else {}
+    terms = _statement_fields(run) if approved else {}
     form = form_of(
-        request, {"kind": radios("What do you need?", kinds), **fields}, kind=kinds[0][0], **initial
+        request, {"kind": radios("What do you need?", kinds), **fields, **terms}, kind=kinds[0][0], **initial
     )
 
     def save() -> str:
@@ -105,7 +106,17 @@ def export_run(request: Request, run_id: int) -> HttpResponse:
     )
     back = back_to("run", "the run", run.pk)
     return page_with(
-        request, form, save, back, title=f"Export {run.period}", intro=intro, button="Make the file", done=""
+        request,
+        form,
+        save,
+        back,
+        title=f"Export {run.period}",
+        intro=intro,
+        button="Make the file",
+        done="",
+        template="utility/export.html",
+        of_layout=[form[name] for name in fields],
+        of_statements=[form[name] for name in terms],
     )
 
 
@@ -123,10 +134,12 @@ def output_file(request: Request, output_id: int) -> FileResponse:
 
 
 @allow(*BILLERS)
-def statement(request: Request, bill_id: int) -> FileResponse:
+def statement(request: Request, bill_id: int) -> HttpResponseBase:
     bill = get_object_or_404(Bill, pk=bill_id, run__state="approved")
     run = bill.run
     carried = run.carried.filter(parcel__in=bill.parcel.numbers() if bill.parcel else ())
-    own = outputs.statements_of(run, run.bills.filter(pk=bill.pk), carried)
+    own = list(outputs.statements_of(run, run.bills.filter(pk=bill.pk), carried))
+    if not own:
+        return notice(request, "There is no statement", "This parcel owed nothing for that period.", 404)
     content = outputs.statements_pdf(run, own, outputs.last_terms(run.outputs.all()))
     return files.download(f"{run.first_day} statement.pdf", content)
