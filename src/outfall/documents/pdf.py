@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -176,15 +177,20 @@ def render(title: str, dated: date, footer: str, blocks: Iterable[Block], head: 
     return typeset(Path(__file__).parent / "layout.typ", document)
 
 
+@cache
+def _fonts() -> typst.Fonts:
+    return typst.Fonts(include_system_fonts=False, font_paths=[str(_FONTS)])
+
+
 def typeset(template: Path, document: dict[str, Any]) -> bytes:
     """The template reads the document as JSON, so none of its text is taken for markup."""
     options: dict[str, Any] = {
         "sys_inputs": {"document": _UNPRINTABLE.sub(lambda found: found[1] or " ", json.dumps(document))},
-        "font_paths": [str(_FONTS)],
+        "font_paths": _fonts(),
     }
     layout = template.read_bytes()
     try:
-        return bytes(typst.compile(layout, pdf_standards=["ua-1"], ignore_system_fonts=True, **options))
+        return bytes(typst.compile(layout, pdf_standards=["ua-1"], **options))
     except typst.TypstError:
         # PDF/UA refuses a letter that the shipped fonts lack. The file is still tagged without it.
         return bytes(typst.compile(layout, **options))

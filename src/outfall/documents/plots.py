@@ -1,126 +1,87 @@
-"""Plots as SVG. Lines differ by dash as well as by colour."""
+"""A review's plots, as SVG. Lines differ by dash as well as by colour."""
 
-import io
-import threading
-import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 
-import matplotlib
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
+from outfall.documents.sketches import svg
+from outfall.documents.sketches.hydrographs import Flow, hour_axes, line_style, panel, thinned
 from outfall.hydrology import routing
 from outfall.hydrology.storm import StormResult
 
-WIDTH_IN = 6.9
-_COLOURS = ("#005ea2", "#c05600", "#2e7d32", "#54278f", "#b50909", "#565c65")
-_ONE_AT_A_TIME = threading.Lock()  # the settings are global
-_DASHES = ("-", "--", "-.", ":")
-
-
-@contextmanager
-def _style() -> Iterator[None]:
-    settings = {
-        "font.size": 7.5,
-        "axes.titlesize": 8,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.formatter.useoffset": False,
-        "legend.frameon": False,
-        "lines.linewidth": 1.3,
-        "text.parse_math": False,  # a $ in a name is text
-        "svg.hashsalt": "outfall",
-    }
-    with _ONE_AT_A_TIME, matplotlib.rc_context(settings), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph")
-        yield
-
-
-def _svg(figure: Figure) -> str:
-    text = io.StringIO()
-    figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
-    return text.getvalue()[text.getvalue().index("<svg") :]
+WIDTH, PANEL_WIDTH, PANELS_A_ROW, GAP = 760, 228, 4, 12
+_STAGES_HEIGHT, _MARKS_WIDTH, _KEYS_A_ROW, _LINE = 190, 200, 7, 15
+_BAR, _BARS_START, _LONGEST_BAR = 22, 165, 110
 
 
 def hydrographs(point: str, storms: Mapping[int, Mapping[str, StormResult]]) -> str:
     """One panel a storm, with the flow at `point` before and after development."""
-    with _style():
-        columns = min(len(storms), 4)
-        rows = -(-len(storms) // columns)
-        figure = Figure(figsize=(WIDTH_IN, 1.8 * rows + 0.3), layout="constrained")
-        for place, (years, runs) in enumerate(storms.items(), start=1):
-            axes = figure.add_subplot(rows, columns, place)
-            peak_times = []
-            for index, (name, label) in enumerate((("post", "After"), ("pre", "Before"))):
-                run = runs.get(name)
-                if run and (node := run.nodes.get(point)):
-                    shown = run.hours <= 2 * run.storm.distribution.duration_h
-                    label = f"{label}, {node.outflow.peak_cfs:.2f}"
-                    axes.plot(
-                        run.hours[shown],
-                        node.outflow.flow_cfs[shown],
-                        _DASHES[index],
-                        c=_COLOURS[index],
-                        label=label,
-                    )
-                    peak_times.append(node.peak_time_h)
-            axes.set_xlim(max(min(peak_times, default=0) - 2, 0), max(peak_times, default=0) + 6)
-            axes.set_ylim(0, max(axes.get_ylim()[1], 0.01) * 1.35)
-            axes.set(
-                title=f"{years}-year",
-                xlabel="Hour",
-                ylabel="Flow, cfs" if place % columns == 1 or columns == 1 else "",
-            )
-            if peak_times:
-                axes.legend(loc="upper right", handlelength=1.6, borderaxespad=0, fontsize=6.5)
-        return _svg(figure)
+    panels = []
+    for years, runs in storms.items():
+        flows = [
+            Flow(label, runs[name].hours, runs[name].nodes[point].outflow.flow_cfs)
+            for name, label in (("post", "After"), ("pre", "Before"))
+            if name in runs and point in runs[name].nodes
+        ]
+        panels += [panel(f"{years}-year", flows)] if flows else []
+    down = max((height for height, _ in panels), default=0) + GAP
+    placed = (
+        svg.element(
+            "g",
+            "".join(parts),
+            transform=f"translate({place % PANELS_A_ROW * PANEL_WIDTH:.0f} {place // PANELS_A_ROW * down:.0f})",
+        )
+        for place, (_, parts) in enumerate(panels)
+    )
+    rows = max(-(-len(panels) // PANELS_A_ROW), 1)
+    return svg.drawing(
+        PANELS_A_ROW * PANEL_WIDTH, rows * down, f"Flow at {point} over time, in each storm.", placed
+    )
 
 
 def stages(practice: str, runs: Mapping[int, StormResult], marks: Mapping[float, str]) -> str:
     """Water level over time in each storm; `marks` names levels such as inverts."""
-    with _style():
-        figure = Figure(figsize=(WIDTH_IN, 2.3), layout="constrained")
-        axes = figure.add_subplot()
-        for index, (years, run) in enumerate(runs.items()):
-            if routed := run.nodes[practice].routed:
-                shown, style = (
-                    run.hours <= 2 * run.storm.distribution.duration_h,
-                    _DASHES[index % len(_DASHES)],
-                )
-                colour = _COLOURS[index % len(_COLOURS)]
-                axes.plot(
-                    run.hours[shown], routed.rows[routing.ELEV][shown], style, c=colour, label=f"{years}-year"
-                )
-        for level, name in marks.items():
-            axes.axhline(level, c="#a9aeb1", lw=0.6, zorder=0)
-            axes.annotate(
-                f"{name}, {level:g}",
-                (1, level),
-                (3, 0),
-                ("axes fraction", "data"),
-                "offset points",
-                va="center",
-                size=6.5,
-            )
-        axes.set(xlabel="Hour", ylabel="Water level, ft")
-        axes.margins(x=0)
-        figure.legend(loc="outside upper center", ncols=6)
-        return _svg(figure)
+    levels = {
+        years: (run.hours, routed.rows[routing.ELEV])
+        for years, run in runs.items()
+        if (routed := run.nodes[practice].routed)
+    }
+    reached = [*marks, *(float(end) for _, feet in levels.values() for end in (feet.min(), feet.max()))]
+    low, high = min(reached, default=0), max(reached, default=1)
+    margin, top = max(high - low, 0.2) / 20, _LINE * (2 + (len(levels) - 1) // _KEYS_A_ROW) + 8
+    last_h = max(min(2 * run.storm.distribution.duration_h, float(run.hours[-1])) for run in runs.values())
+    x = svg.Scale(0, last_h, 56, WIDTH - _MARKS_WIDTH)
+    y = svg.Scale(low - margin, high + margin, top + _STAGES_HEIGHT, top)
+    parts = [svg.text(0, top - 8, "Water level, ft", fill=svg.SOFT), *hour_axes(x, y, 6, 8)]
+    downward = sorted(marks, reverse=True)
+    for level, row in zip(downward, svg.spread([y(level) for level in downward], 13, y.start), strict=True):
+        parts.append(svg.line([(x.start, y(level)), (x.end, y(level)), (x.end + 10, row)], width=0.6))
+        parts.append(
+            svg.text(x.end + 13, row + 4, f"{svg.shortened(marks[level], 24)}, {level:g}", font_size=10)
+        )
+    for index, (years, (hours, feet)) in enumerate(levels.items()):
+        left, row = 100 * (index % _KEYS_A_ROW), _LINE * (1 + index // _KEYS_A_ROW) - 3
+        parts += [
+            svg.line(((x(hour), y(ft)) for hour, ft in thinned(hours, feet, x, 250)), *line_style(index)),
+            svg.line([(left, row - 4), (left + 22, row - 4)], *line_style(index)),
+            svg.text(left + 27, row, f"{years}-year"),
+        ]
+    return svg.drawing(WIDTH, y.start + 20, f"Water level in {practice} over time, in each storm.", parts)
 
 
-def _bar(axes: Axes, title: str, unit: str, parts: Mapping[str, float]) -> None:
-    total = sum(parts.values()) or 1
-    bars = axes.barh(list(parts), list(parts.values()), color=_COLOURS[0], height=0.65)
-    axes.bar_label(bars, [f"{100 * part / total:.0f}%" for part in parts.values()], padding=3)
-    axes.invert_yaxis()
-    axes.margins(x=0.18)
-    axes.set(title=title, xlabel=unit)
+def _bars(left: float, title: str, parts: Mapping[str, float]) -> Iterator[str]:
+    total, most = sum(parts.values()) or 1, max(parts.values(), default=0) or 1
+    yield svg.text(left, 12, title, font_weight=700)
+    for place, (name, part) in enumerate(parts.items()):
+        start, top, length = left + _BARS_START, 24 + _BAR * place, _LONGEST_BAR * max(part, 0) / most
+        figure = f"{part:,.0f}" if most >= 100 else f"{part:,.2f}"
+        yield svg.text(start - 6, top + 12, name, "end", font_size=11)
+        yield svg.element("rect", x=start, y=top, width=max(length, 1), height=_BAR - 6, fill=svg.COLOURS[0])
+        yield svg.text(start + length + 5, top + 12, f"{figure} ({100 * part / total:.0f}%)", font_size=11)
 
 
 def fates(water_acft: Mapping[str, float], solids_lb: Mapping[str, float]) -> str:
-    with _style():
-        figure = Figure(figsize=(WIDTH_IN, 1.8), layout="constrained")
-        _bar(figure.add_subplot(1, 2, 1), "Where the rain went", "acre-feet", water_acft)
-        _bar(figure.add_subplot(1, 2, 2), "Where the site's sediment went", "pounds", solids_lb)
-        return _svg(figure)
+    parts = [
+        *_bars(0, "Where the rain went, in acre-feet", water_acft),
+        *_bars(WIDTH / 2, "Where the site's sediment went, in pounds", solids_lb),
+    ]
+    height = 26 + _BAR * max(len(water_acft), len(solids_lb))
+    return svg.drawing(WIDTH, height, "Where the season's rain and sediment went.", parts)

@@ -1,1 +1,1 @@
-"""Plots written straight as SVG, for a page that redraws at each keystroke. matplotlib takes too long."""
+"""Drawings written straight as SVG, quickly enough for a page that redraws at each keystroke."""

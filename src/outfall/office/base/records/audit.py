@@ -33,7 +33,7 @@ def state_of(item: models.Model) -> str:
 def _log_all(actor: User | None, action: str, changes: Iterable[tuple[str, str]]) -> None:
     """Each change is a record's name and its state."""
     who, at, entries = f"{actor.name} <{actor.email}>" if actor else NOBODY, clock.now().isoformat(), []
-    with transaction.atomic():
+    with transaction.atomic(savepoint=False):
         digest = AuditEntry.objects.order_by("-pk").values_list("digest", flat=True).first() or ""
         for name, state in changes:
             values = (at, who, action[:200], name, state)
