@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
-from outfall.billing.eru import Assessment, Assessor, count, determined
+from outfall.billing.eru import Assessment, Assessor, count, counted_area, determined
 from outfall.billing.money import ZERO, apportion, figure, tidy
 from outfall.billing.parcels import Hold, Parcel
 from outfall.core.codes import HoldCode
@@ -72,14 +72,17 @@ def pooled(parcels: Sequence[Parcel], assessor: Assessor) -> dict[int, Assessmen
     for method, members in groups.items():
         if len(members) < 2:
             continue
-        areas = [parcel.impervious_sqft or ZERO for _, parcel, _ in members]
+        hard = sum((parcel.impervious_sqft or ZERO for _, parcel, _ in members), ZERO)
         semi = sum((parcel.semi_impervious_sqft or ZERO for _, parcel, _ in members), ZERO)
-        whole = Parcel("", impervious_sqft=sum(areas, ZERO), semi_impervious_sqft=semi)
+        whole = Parcel("", impervious_sqft=hard, semi_impervious_sqft=semi)
         rules = assessor.rules.fresh()
         total, text = count(whole, method, rules)
+        areas = [counted_area(parcel, rules)[0] for _, parcel, _ in members]
         step = (method.rounding or rules[utility.ROUNDING])[-1].step
         for (place, _, found), area, eru in zip(members, areas, apportion(total, areas, step), strict=True):
-            arithmetic = f"the account's {text}, of which {figure(area)} sq ft takes {tidy(eru)} ERU"
+            arithmetic = (
+                f"the account's {text}, of which {figure(round(area, 1))} sq ft takes {tidy(eru)} ERU"
+            )
             keys = (*found.keys, utility.ACCOUNT_ROUNDING.name)
             shared[place] = replace(found, eru=tidy(eru), arithmetic=arithmetic, keys=keys)
     return shared

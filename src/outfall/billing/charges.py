@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from outfall.billing.credits import credit_pct
-from outfall.billing.eru import Assessment, Assessor, needed
+from outfall.billing.eru import Assessment, Assessor, counted_area, needed
 from outfall.billing.money import ZERO, figure, tidy
 from outfall.billing.own_classes import district_of
 from outfall.billing.parcels import Hold, Parcel
@@ -75,7 +75,7 @@ class Tariff:
 
     def _by_square_foot(self, parcel: Parcel) -> tuple[Decimal, str]:
         area, price = (
-            parcel.impervious_sqft or ZERO,
+            counted_area(parcel, self.rules.fresh())[0],
             self._set(self.prices.impervious, "rate per square foot"),
         )
         amount, text = area * price, f"{figure(area)} x {self._price(price)}"

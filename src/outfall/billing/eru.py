@@ -122,31 +122,51 @@ def _by_area(parcel: Parcel, method: Method, rules: Rules) -> tuple[Decimal, str
     return eru, f"{text} = {steps}"
 
 
-def _area(parcel: Parcel, method: Method) -> Decimal:
-    name = "impervious_sqft" if method.way in BY_AREA else "lot_sqft"
-    area: Decimal = needed(getattr(parcel, name), parcel, name)
-    return area
+def counted_area(parcel: Parcel, rules: Rules) -> tuple[Decimal, str]:
+    """The impervious area with the part of the semi-impervious that counts, and how it was reached."""
+    area, semi = needed(parcel.impervious_sqft, parcel, "impervious_sqft"), parcel.semi_impervious_sqft
+    if not semi:
+        return area, f"{figure(area)} sq ft"
+    if (share := rules.optional(utility.SEMI_SHARE)) is not None:
+        whole, part = area + semi * share / 100, f"{figure(share)}%"
+    else:
+        size, semi_size = rules[utility.ERU_SQFT], rules[utility.SEMI_ERU_SQFT]
+        whole, part = area + semi * size / semi_size, f"{figure(size)}/{figure(semi_size)}"
+    shown = figure(round(whole, 1))
+    return whole, f"{shown} sq ft ({figure(area)} + {part} of {figure(semi)} semi-impervious)"
 
 
-def _tier(parcel: Parcel, method: Method) -> tuple[Tier, str]:
-    area = _area(parcel, method)
+def _area(parcel: Parcel, method: Method, rules: Rules) -> tuple[Decimal, str]:
+    if method.way in BY_AREA:
+        return counted_area(parcel, rules)
+    lot = needed(parcel.lot_sqft, parcel, "lot_sqft")
+    return lot, f"{figure(lot)} sq ft"
+
+
+def _tier(parcel: Parcel, method: Method, rules: Rules) -> tuple[Tier, str]:
+    area, text = _area(parcel, method, rules)
     number, tier = next(
         (number, tier)
         for number, tier in enumerate(method.tiers or (), 1)
         if tier.edge is None or area < tier.edge or area == tier.up_to_sqft
     )
-    return tier, f"{'a lot of ' if method.of == 'lot' else ''}{figure(area)} sq ft is in tier {number}"
+    return tier, f"{'a lot of ' if method.of == 'lot' else ''}{text} is in tier {number}"
 
 
 def _by_tier(parcel: Parcel, method: Method, rules: Rules) -> tuple[Decimal, str]:
-    tier, text = _tier(parcel, method)
+    tier, text = _tier(parcel, method, rules)
     eru, steps = _by_area(parcel, method, rules) if tier.eru is None else (tier.eru, str(tidy(tier.eru)))
     return eru, f"{text}: {steps}"
 
 
-def _by_acre(parcel: Parcel, method: Method, steps: tuple[Rounding, ...] | None) -> tuple[Decimal, str]:
-    area, factor = _area(parcel, method), Decimal(1) if method.factor is None else method.factor
-    text = f"{figure(area)} sq ft / 43,560{'' if method.factor is None else f' x {factor}'}"
+def _by_acre(
+    parcel: Parcel, method: Method, rules: Rules, steps: tuple[Rounding, ...] | None
+) -> tuple[Decimal, str]:
+    (area, text), factor = (
+        _area(parcel, method, rules),
+        Decimal(1) if method.factor is None else method.factor,
+    )
+    text += f" / 43,560{'' if method.factor is None else f' x {factor}'}"
     if steps:
         count, shown = rounded(Fraction(area) * Fraction(factor) / SQFT_PER_ACRE, steps)
         return count, f"{text} = {shown}"
@@ -161,15 +181,15 @@ def _counted_units(parcel: Parcel, method: Method) -> tuple[int, str]:
     return units, f"{units} {method.per.replace('_', ' ')}{'s' if units != 1 else ''}"
 
 
-def _without_erus(parcel: Parcel, method: Method) -> tuple[Decimal, Decimal, str] | None:
+def _without_erus(parcel: Parcel, method: Method, rules: Rules) -> tuple[Decimal, Decimal, str] | None:
     """The price, how many times it is paid, and the arithmetic, for what is charged straight in dollars."""
     if method.per == "tier":
-        tier, text = _tier(parcel, method)
+        tier, text = _tier(parcel, method, rules)
         return None if tier.dollars is None else (tier.dollars, Decimal(1), text)
     if method.dollars is None or method.eru is not None or method.per in ("impervious_area", "lot_area"):
         return None
     if method.per == "acre":
-        return method.dollars, *_by_acre(parcel, method, method.rounding)
+        return method.dollars, *_by_acre(parcel, method, rules, method.rounding)
     units, text = (1, "1 parcel") if method.per == "parcel" else _counted_units(parcel, method)
     return method.dollars, Decimal(units), text
 
@@ -185,15 +205,14 @@ def count(parcel: Parcel, method: Method, rules: Rules) -> tuple[Decimal, str]:
     """ERUs by one method, with the arithmetic."""
     each = method.eru or ZERO
     if method.per == "square_foot":
-        area = needed(parcel.impervious_sqft, parcel, "impervious_sqft")
-        return tidy(ZERO), f"{figure(area)} sq ft impervious"
+        return tidy(ZERO), f"{counted_area(parcel, rules)[1]} impervious"
     if method.per == "parcel":
         eru, text = each, f"1 parcel = {tidy(each)}"
     elif method.per in ("dwelling_unit", "unit"):
         units, counted = _counted_units(parcel, method)
         eru, text = units * each, f"{counted} x {each} = {tidy(units * each)}"
     elif method.per == "acre":
-        eru, text = _by_acre(parcel, method, method.rounding or rules[utility.ROUNDING])
+        eru, text = _by_acre(parcel, method, rules, method.rounding or rules[utility.ROUNDING])
     else:
         eru, text = (_by_tier if method.per == "tier" else _by_area)(parcel, method, rules)
     eru, text = _limited(eru, text, method)
@@ -325,7 +344,7 @@ def _assess(parcel: Parcel, rules: Rules) -> Assessment:
         _doubt_zero_area(parcel)
     price: Decimal | None
     quantity: Decimal | None
-    if in_dollars := _without_erus(parcel, method):
+    if in_dollars := _without_erus(parcel, method, rules):
         (price, quantity, text), eru = in_dollars, tidy(ZERO)
     else:
         (eru, text), price, quantity = count(parcel, method, rules), method.dollars, None

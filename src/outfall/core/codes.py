@@ -55,6 +55,8 @@ FaultCode = Literal[
     "no_storm_distribution",
     # Tables, maps and mappings.
     "no_column",
+    "no_chosen_column",
+    "unread_gravel",
     "unclear_column",
     "unknown_value",
     "rows_in_doubt",

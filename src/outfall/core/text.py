@@ -1,6 +1,7 @@
 """Text files as people save them, and writing that leaves nothing half done."""
 
 import errno
+import math
 import os
 import re
 import secrets
@@ -58,8 +59,11 @@ def _not_text(where: str, wanted: str) -> InputError:
 
 def encoding_of(data: bytes, where: str, wanted: str = "a text file") -> str:
     """Return the name of the encoding that the bytes are in. Text that would come out garbled is refused."""
-    # With no guess at the language, which can rank Windows-1252 above the UTF-8 that a file really is.
-    found = from_bytes(data, cp_isolation=_ENCODINGS, language_threshold=1.0).best()
+    # Fractions and symbols look like noise to the library. So no amount of it rules an encoding out, and
+    # Windows-1252 is only for what is not UTF-8.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, language_threshold=1.0)
+    is_utf_8 = any(match.encoding == "utf_8" for match in matches)
+    found = next((match for match in matches if not (is_utf_8 and match.encoding == "cp1252")), None)
     if found is None:
         raise _not_text(where, wanted)
     if found.encoding == "cp1252" and (garbled := _GARBLED.search(data)):

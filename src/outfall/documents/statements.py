@@ -52,7 +52,7 @@ def _page(statement: Statement, period: str, dated: date, terms: Terms, closing:
         pdf.table(
             ("To", "For", "Date"), (4, 4, 2), [[statement.addressee, statement.about, short_date(dated)]]
         ),
-        pdf.banner(dollars(abs(total)), f"{'Credit' if total < 0 else 'Charges'} for {period}", "plain"),
+        pdf.banner(dollars(abs(total)), f"{'Credit' if total < 0 else 'Total'} for {period}", "plain"),
         *terms.for_total(total),
         pdf.table(("Charge, and how it was worked out", "Amount"), (8, 2), rows, (1,)),
         *([pdf.paragraph(f"Under {statement.citation}.")] if statement.citation else []),

@@ -4,10 +4,13 @@ import pypdfium2
 import pytest
 
 from outfall.office.utility.models import Bill, Import, Output
+from outfall.office.utility.runs.runs import entries_of
 from tests.office.support.billing import (
     PARCELS,
+    at,
     billed,
     drafted,
+    figures,
     found_town,
     imported,
     post,
@@ -15,6 +18,7 @@ from tests.office.support.billing import (
     refused,
     seen,
 )
+from tests.office.support.crawling import sheet
 from tests.office.support.people import client_of
 
 
@@ -59,3 +63,28 @@ def test_the_first_run_is_of_the_period_that_ends_nearest(empty, on, today, firs
     found_town()
     on(today)
     assert f'name="first_day" value="{first}"' in client_of("clerk").get("/billing/runs/new/").text
+
+
+@pytest.mark.parametrize("share", ["", "50"])
+def test_two_tenants_share_a_bill_from_their_day_and_earlier_bills_stand(empty, share):
+    found_town()
+    imported()
+    for account in ("A", "B"):
+        post(at("01-2", "accounts/"), account=account, start="2026-04-01", share_pct=share)
+    first, second = (entries_of(billed(quarter).bills.get(number="01-2"))[0] for quarter in (1, 2))
+    # Two units at 0.75 ERU and $10.
+    assert (dict(first.accounts), dict(second.accounts)) == ({"A": 15}, {"A": 7.5, "B": 7.5})
+
+
+def test_a_held_parcel_is_someones_work_until_its_bill_is_made(empty):
+    found_town()
+    imported(PARCELS + "01-5,nonresidential,,,5 Elm Street,Elder\n")
+    run, task = billed(1), "Look at the parcels that the last run held"
+    (row,) = sheet(f"/billing/runs/{run.pk}/bills/", q="5 elm")
+    assert "It needs an impervious area" in row["Why"]
+    page = post(
+        at("01-5", "determine/"), "director", impervious_sqft="6442", on="2026-01-01", source="A survey"
+    )
+    assert ("Nothing is adjusted yet" in seen(page), task in seen("/")) == (True, True)
+    post(page, reason="It was held.", seen=figures(client_of("clerk").get(page)))
+    assert task not in seen("/")

@@ -1,5 +1,6 @@
 """From the files that a municipality has to parcels, with an account of how they were read."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from outfall.billing.maps.polygons import Shapes
 
 Progress = Callable[[str, float], None]
+_SEMI_IMPERVIOUS = re.compile("gravel|paver|compacted", re.IGNORECASE)
 _USUALLY_MEASURED = {
     "nonresidential",
     "commercial_condominium",
@@ -149,6 +151,12 @@ def _missing_columns(loaded: Loaded, measured: bool) -> Iterator[Fault]:
     if "impervious_sqft" not in reading.columns and not measured and uses & _USUALLY_MEASURED:
         problem = "There is no column of impervious area."
         yield Fault("", problem, "Add one, or measure it from layers of surfaces.", "no_area_column")
+    if "semi_impervious_sqft" not in reading.columns:
+        # It is not read unasked, since it may be a part of the impervious area.
+        for heading in filter(_SEMI_IMPERVIOUS.search, reading.unread):
+            problem = f"The column '{heading}' may hold gravel or the like, and is not counted."
+            mend = "If the impervious area leaves it out, name it as semi_impervious_sqft in a mapping."
+            yield Fault("", problem, mend, "unread_gravel")
 
 
 def _advise(parcel: Parcel, advice: Advice) -> None:

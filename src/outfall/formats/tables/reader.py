@@ -145,7 +145,12 @@ def _places(where: str, headings: Sequence[str], columns: Sequence[Column]) -> d
             )
         elif not found and column.only is not None and not column.may_be_absent:
             faults.append(
-                Fault(where, f"There is no column '{column.only}'.", did_you_mean(column.only, shown))
+                Fault(
+                    where,
+                    f"There is no column '{column.only}'.",
+                    did_you_mean(column.only, shown),
+                    "no_chosen_column",
+                )
             )
         elif not found and column.required:
             listed = ", ".join(shown[:15]) + (", ..." if len(shown) > 15 else "")

@@ -13,8 +13,6 @@ def _next(file: CaseFile, for_staff: bool) -> str:
         duty := file.next_duty if for_staff else file.applicants_next_duty
     ):
         return ""
-    if duty.id == "pay_fee" and fees.reported_cents(file):
-        return "It counts once the clerk confirms the payment."
     party = ("the applicant" if file.has_applicant else "the responsible party") if for_staff else "you"
     who = "the office" if duty.owed_by == "municipality" else party
     by = f", by {long_date(duty.due)}" if duty.due else ""
@@ -45,5 +43,7 @@ def run_and_tell(action: Action) -> str:
         said = [f"You {change[:1].lower()}{change[1:]}." for change in changes[:-1][:1]] or [
             "Your changes are saved."
         ]
-    after = _next(CaseFile.of(Case.objects.get(pk=case.pk)), action.user.is_staff)
+    file = CaseFile.of(Case.objects.get(pk=case.pk))
+    waits = action.slug == "pay" and fees.reported_cents(file)
+    after = "It counts once the clerk confirms the payment." if waits else _next(file, action.user.is_staff)
     return " ".join(filter(None, (*said, action.afterword, after)))

@@ -9,6 +9,7 @@ from django.db.models.functions import Coalesce
 from outfall.billing.arrears import KINDS
 from outfall.casework.events import PERMITS
 from outfall.office.arrears.models import Correction, Item
+from outfall.office.base.municipality.pack import office_has
 from outfall.office.cases.permits.models import Payment
 from outfall.office.reporting import listings
 from outfall.office.reporting.figures import POLLUTANTS, TOOLS, Figure, Figures, Records
@@ -28,6 +29,9 @@ def _money(counted: Figures) -> Iterator[Figure]:
     during = (counted.first, counted.last)
     runs = Run.objects.filter(state="approved", first_day__range=during)
     yield _cents("billed", "Utility charges in approved runs", listings.RUNS, runs)
+    last = runs.filter(pk__in=runs.order_by("-first_day").values("pk")[:1])
+    yield Figure("erus", "ERUs in the year's last run", listings.RUNS, last, attrgetter("eru"))
+    yield Figure("held", "Rows that it held, and did not bill", listings.RUNS, last, attrgetter("held_count"))
     adjustments = Adjustment.objects.filter(on__range=during, struck_out=False)
     yield _cents("adjusted", "Later adjustments and refunds", listings.ADJUSTMENTS, adjustments)
     disputes = Dispute.objects.filter(received_on__range=during)
@@ -42,14 +46,14 @@ def _money(counted: Figures) -> Iterator[Figure]:
     taken_off = Coalesce(Subquery(corrections.annotate(all=Sum("cents")).values("all")), 0)
     items = Item.objects.filter(certification__year=counted.year)
     items = items.annotate(standing=F("cents") + F("added_cents") - taken_off)
-    for kind, name in KINDS.items():
+    for kind, name in KINDS.items() if office_has()["arrears"] or office_has()["permits"] else ():
         label = f"To the tax roll: {name.lower()}"
         yield _cents(f"roll-{kind}", label, listings.CERTIFIED, items.filter(kind=kind), "standing")
 
 
 def _work(counted: Figures) -> Iterator[Figure]:
     permits, every = tuple(PERMITS), (*PERMITS, "maintenance", "discharge")
-    yield counted.count("all-received", "Applications received", permits, "received")
+    yield counted.count("all-received", "Applications for permits received", permits, "received")
     yield counted.count("all-issued", "Permits issued", permits, "issued")
     yield counted.count(
         "all-inspections", "Our inspections of sites and practices", every, "village_inspected"
@@ -85,6 +89,7 @@ def sections(report: AnnualReport) -> list[Section]:
     headings = ("Figure", str(report.year), str(report.year - 1))
     drawn = {figure.key: figure.label for figure in (*_money(report.counted), *_work(report.counted))}
     charted = [drawn[key] for key in _CHARTED]
+    now = {title: cells for title, cells in now.items() if title == "Money" or office_has()["permits"]}
     return [
         Section(
             title,

@@ -72,6 +72,13 @@ def items(today: date) -> list[Item]:
             Item(None, what, f"Billing errors: {count:,} waiting", reverse("comparison", args=[key]), BILLERS)
         )
     if books.approved:
+        latest = books.approved[-1]
+        adjusted = latest.corrections.filter(struck_out=False).values("parcel")
+        held = latest.bills.filter(held=True).exclude(parcel=None).exclude(parcel__in=adjusted)
+        if count := latest.held_count and held.count():
+            where = f"{latest.period}: {count:,} not billed"
+            address = f"{reverse('run-bills', args=[latest.pk])}?show=held"
+            found.append(Item(None, "Look at the parcels that the last run held", where, address, BILLERS))
         first, last = runs.next_period(books)
         draft = Run.objects.filter(state="draft", first_day=first).first()
         if draft or last < today:

@@ -105,7 +105,9 @@ class DetermineKind(Determining):
         if defined := self.file.rules.find(INFILL):
             hint = f"{defined.value} ({defined.citation}). {hint}".strip()
         fields: dict[str, forms.Field] = {
-            "kind": radios("It is", kinds, initial=self.case.project.facts.get("kind"), help_text=hint)
+            "kind": radios(
+                "Kind of development", kinds, initial=self.case.project.facts.get("kind"), help_text=hint
+            )
         }
         if review := self.assessment.review:
             ids = dict.fromkeys(

@@ -101,7 +101,7 @@ class CheckPayment(Action):
         return {
             "payment": radios("Payment", choices, initial=choices[0][0] if choices else None),
             "state": radios(
-                "It is",
+                "What you found",
                 [
                     ("confirmed", "Confirmed: the money was received"),
                     ("void", "Void: it was a mistake, or did not clear"),

@@ -178,7 +178,9 @@ class DepositGuarantee(Action):
         held = self.case.guarantee or Guarantee()
         allowed = self.file.rules.optional(self.file.keys.guarantee_forms) or INSTRUMENTS
         return {
-            "instrument": radios("It is", [(name, name) for name in allowed], initial=held.instrument),
+            "instrument": radios(
+                "Form of the guarantee", [(name, name) for name in allowed], initial=held.instrument
+            ),
             "issuer": forms.CharField(label="Issuer", max_length=200, required=False, initial=held.issuer),
             "reference": forms.CharField(label="Its number", max_length=200, initial=held.reference),
             "expires_on": day_field(

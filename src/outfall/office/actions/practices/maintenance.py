@@ -105,7 +105,10 @@ class DraftAgreement(Action):
 
     def perform(self) -> None:
         terms = dict(self.cleaned_data)
-        county = terms.pop("county")
+        county, self.outcome = (
+            terms.pop("county"),
+            "The maintenance agreement is drafted, for signing and recording.",
+        )
         agreement = Agreement(case=self.case, **terms)
         name = f"{self.case.label} maintenance agreement {self.day}.pdf"
         agreement.file = files.store(self.user, name, agreement_pdf(self.file, agreement, county))

@@ -11,6 +11,7 @@ from outfall.casework.standing import FINAL, Duty
 from outfall.core.days import short_date
 from outfall.core.errors import refusal
 from outfall.office.actions.action import Action, Note, one_of
+from outfall.office.actions.site.each_permit import ForEachPermit
 from outfall.office.base.people.roles import APPLICANT, DIRECTOR, FIELD, ON_SITE
 from outfall.office.base.web.forms import Amount, day_field, long_text, radios
 from outfall.office.cases.permits import letters, other_permits
@@ -47,7 +48,7 @@ class Dismiss(Note):
     note_label, note_required = "Why", True
 
 
-class GiveStartNotice(Action):
+class GiveStartNotice(ForEachPermit):
     slug, title, button, roles, event = (
         "start-notice",
         "Give notice of the start of work",
@@ -70,11 +71,8 @@ class GiveStartNotice(Action):
         return other_permits.before_work(self.file)
 
     def asks(self) -> dict[str, forms.Field]:
-        return {
-            "planned": day_field(
-                "The day on which work will start", required=not self.file.standing.has_had("work_started")
-            )
-        }
+        started = self.file.standing.has_had("work_started")
+        return {"planned": day_field("The day on which work will start", required=not started)}
 
     def perform(self) -> None:
         planned = self.cleaned_data["planned"]
@@ -97,7 +95,7 @@ class _OnSite(Note):
         return {"on": day_field("Day it happened", initial=self.file.today, required=False), **super().asks()}
 
 
-class StartWork(_OnSite):
+class StartWork(ForEachPermit, _OnSite):
     slug, title, event = "work-started", "Record that work has started", "work_started"
 
     def caution(self) -> str:

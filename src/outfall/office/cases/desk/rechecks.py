@@ -179,7 +179,7 @@ def read(job: Job[Recheck]) -> None:
         except InputError as error:
             item.unreadable.append(str(error))
     item.unreadable += [
-        f"{file.name}: It is a scan, with no text to read."
+        f"{file.name}: It has little or no text to read, and may be a scan."
         for file, own in texts.items()
         if reports.is_scan(own)
     ]

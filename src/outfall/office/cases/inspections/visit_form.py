@@ -67,7 +67,12 @@ class VisitForm(forms.Form):
 
     def __init__(self, file: CaseFile, kind: str, **options: Any) -> None:
         super().__init__(**options)
-        self.file, self.kind, self.list = file, kind, "practice" if file.is_upkeep else "site"
+        self.is_final = kind == "village" and any(duty.id == "final_inspection" for duty in file.pending)
+        self.file, self.kind, self.list = (
+            file,
+            kind,
+            "practice" if file.is_upkeep or self.is_final else "site",
+        )
         hidden: dict[str, Any] = {"widget": forms.HiddenInput, "required": False}
         fields: dict[str, forms.Field] = {
             "key": forms.RegexField(

@@ -232,14 +232,21 @@ class CaseFile:
         return [duty for duty in self.duties if duty.pending]
 
     @property
+    def _to_do(self) -> list[Duty]:
+        """A fee that is reported as paid waits for the clerk, and not for the applicant."""
+        unpaid = any(duty.id == "pay_fee" for duty in self.pending)
+        reported = unpaid and self.case.charges.filter(payments__state="reported").exists()
+        return [duty for duty in self.pending if not (reported and duty.id == "pay_fee")]
+
+    @property
     def next_duty(self) -> Duty | None:
-        return min(self.pending, key=lambda duty: duty.due or date.max, default=None)
+        return min(self._to_do, key=lambda duty: duty.due or date.max, default=None)
 
     @property
     def applicants_next_duty(self) -> Duty | None:
         """Their own comes first, however much sooner the office's falls due."""
         return min(
-            self.pending, key=lambda duty: (duty.owed_by != "applicant", duty.due or date.max), default=None
+            self._to_do, key=lambda duty: (duty.owed_by != "applicant", duty.due or date.max), default=None
         )
 
     def _require_clock_in_order(self) -> None:

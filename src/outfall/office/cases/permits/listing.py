@@ -17,6 +17,7 @@ class Row:
     status: str
     waiting_on: str
     person: User | None
+    stopped: bool
 
 
 class Standings:
@@ -36,7 +37,7 @@ class Standings:
             for key, party, duty in duties.values("summary_id", "owed_by", "duty")
             if not duty.endswith("_visit")
         }
-        self._staffing = Staffing(cases)
+        self._staffing, self._stopped = Staffing(cases), open_cases.stop_work_orders()
 
     def of(self, case: Case) -> Row:
         parties = tuple(party for party in ("applicant", "municipality") if (case.pk, party) in self._owing)
@@ -45,6 +46,7 @@ class Standings:
             self._statuses.get(case.pk, "closed" if case.settled else "none"),
             _WAITING_ON.get(parties, "Both"),
             self._staffing.of_case(case.pk),
+            not case.settled and case.project_id in self._stopped,
         )
 
 

@@ -134,3 +134,9 @@ def duties() -> Rows[Due]:
     stored = Due.objects.filter(summary__case__settled=False).exclude(summary__in=list(replayed))
     fresh = [duty for _, own in replayed.values() for duty in own]
     return Rows(stored.select_related("summary__case__project"), fresh, ("due", "summary_id"))
+
+
+@per_page
+def stop_work_orders() -> dict[int, str]:
+    """For each project on which one stands, the number of the case that has it."""
+    return dict(cases().where(stopped=True).values("case__project_id", "case__number"))

@@ -126,7 +126,9 @@ LETTERS = {
     ),
     "stop_work_retracted": (
         "Retraction of stop-work order",
-        "The stop-work order at {place} is retracted. Work may go on only under any permit that it needs.",
+        "The stop-work order at {place} is retracted. Work may resume, "
+        "so long as each permit that it needs is in force. "
+        "Tell this office on the day that it does.",
     ),
     "referred": (
         "Referral to the attorney",

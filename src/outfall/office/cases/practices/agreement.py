@@ -1,5 +1,6 @@
 """The maintenance agreement, set out for signing and recording."""
 
+from outfall.casework.state import authority
 from outfall.core.days import short_date
 from outfall.documents import pdf
 from outfall.office.base.municipality.footer import footer
@@ -46,6 +47,12 @@ def _signed_for(party: str) -> list[pdf.Block]:
 
 def agreement_pdf(file: CaseFile, agreement: Agreement, county: str) -> bytes:
     provisions, village = file.rules.get(AGREEMENT), file.office.name
+    # A deed should not cite a section whose text no one has checked.
+    under = (
+        authority(file.case.kind, file.ordinance, file.today)
+        if provisions.basis == "unconfirmed"
+        else provisions.citation
+    )
     certifying = f"The responsible party certifies their condition every {agreement.certify_months} months."
     filled = {
         "facilities": lines_of(agreement.facilities),
@@ -54,7 +61,7 @@ def agreement_pdf(file: CaseFile, agreement: Agreement, county: str) -> bytes:
     }
     parts = [
         pdf.paragraph(
-            f"This agreement is between {village} and {agreement.party}, under {provisions.citation}. It is to be "
+            f"This agreement is between {village} and {agreement.party}, under {under}. It is to be "
             "recorded with the county's Register of Deeds as a deed restriction, "
             "and binds all later owners of the land."
         ),

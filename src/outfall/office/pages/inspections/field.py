@@ -25,6 +25,7 @@ from outfall.office.cases.inspections.models import Inspection, inspections_on_r
 from outfall.office.cases.inspections.other_visit import OtherVisitForm
 from outfall.office.cases.inspections.stops import calling_for_a_visit, missed, reasons, stops_for
 from outfall.office.cases.inspections.visit_form import LONG_AGO_DAYS, VisitForm
+from outfall.office.cases.permits import open_cases
 from outfall.office.cases.permits.case_file import FOR_DUTIES, CaseFile, files_of
 from outfall.office.cases.permits.models import Case, Due
 from outfall.office.pages.permits.places import Place, map_of
@@ -45,7 +46,7 @@ COLUMNS = (
 @needs_pack
 def day(request: Request) -> HttpResponseBase:
     today, ahead = municipality().today(), request.GET.get("ahead", "7")
-    ahead = ahead if ahead in AHEAD else "7"
+    ahead = "all" if request.GET.get("q") else ahead if ahead in AHEAD else "7"
     wanted = calling_for_a_visit(None if ahead == "all" else today + timedelta(int(ahead)))
     listed = Listed(request, "Sites to visit", stops_for(wanted), COLUMNS, size=STOPS)
     if download := listed.download():
@@ -65,6 +66,7 @@ def day(request: Request) -> HttpResponseBase:
     context = {
         "stops": [(place, lapses.get(place.case.pk)) for place in places],
         "places": places,
+        "stopped": open_cases.stop_work_orders(),
         "map": map_of(places),
         "ahead": ahead,
         "aheads": AHEAD,
@@ -126,7 +128,13 @@ def visit(request: Request, case_id: int) -> HttpResponse:
         return notice(request, "This case takes no inspection", "It has ended, or has not begun.", 409)
     last = inspections_on_record().filter(case=file.case, kind="village").order_by("-on", "-pk").first()
     found = last and visits.needing_work(last)
-    return _visit_page(request, form, title="Inspection", case=file.case, last=last, last_found=found)
+    page: dict[str, Any] = {"case": file.case, "last": last, "last_found": found}
+    page["stopped_under"] = open_cases.stop_work_orders().get(file.case.project_id)
+    if form.is_final:
+        page["intro"] = (
+            "Compare the practices with the as-builts. Afterwards, pass or fail them on the case's page."
+        )
+    return _visit_page(request, form, title="Final inspection" if form.is_final else "Inspection", **page)
 
 
 @allow(*FIELD)

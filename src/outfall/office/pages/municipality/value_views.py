@@ -26,10 +26,10 @@ from outfall.ordinance.topics import group_of, sentence_case, topic
 
 
 def _usable(rules: Rules) -> list[str]:
-    """The keys of the articles that are in force."""
-    return [
-        name for name in sorted(KEYS) if (part := name.split(".")[0]) not in ARTICLES or not rules.lacks(part)
-    ]
+    """The keys of the articles that are in force. Only a review of plans uses the models' settings."""
+    lacking = {article for article in ARTICLES if rules.lacks(article)}
+    lacking |= {"method"} if {"stormwater", "erosion"} <= lacking else set()
+    return [name for name in sorted(KEYS) if name.split(".")[0] not in lacking]
 
 
 def _in_force(rules: Rules) -> dict[str, list[Provision[Any]]]:

@@ -49,6 +49,7 @@ def listed_cases(
         text("Parcel", "project__parcel_number"),
         text("Applicant or owner", "project__applicant"),
         Column("Status", lambda case: standings().of(case).status, STATUSES),
+        Column("Work stopped", lambda case: standings().of(case).stopped),
         Column("Waiting on", lambda case: standings().of(case).waiting_on),
         Column("Assigned to", lambda case: (person := staffing.of_case(case.pk)) and person.name),
     )

@@ -91,6 +91,7 @@ def _main_action(
     )
     if not user.is_staff and file.standing.earliest_start:
         wanted.append("work-started")
+    wanted += [] if user.is_staff else ["work-resumed"]
     return next((ACTIONS[slug] for slug in wanted if ACTIONS[slug] in actions), None)
 
 
@@ -115,12 +116,14 @@ def page_of(file: CaseFile, user: User, found: Assessment) -> dict[str, Any]:
         if action is not main:
             by_group.setdefault(GROUP_OF[action.slug], []).append(offer)
     staffing = Staffing([case]) if user.is_staff else None
+    visit = [standing.next_visit] if standing.next_visit and user.is_staff else []
     held, documents = case.guarantee, visible_documents(case, user)
     held_cents = ledger_of(case).held() if held else 0
     return {
         "file": file,
         "case": case,
         "standing": standing,
+        "paused": ACTIONS["work-resumed"] in actions and file.logs_inspections,
         "main": main and main(file, user),
         "groups": by_group,
         "few_actions": len(actions) <= FEW_ACTIONS,
@@ -135,7 +138,7 @@ def page_of(file: CaseFile, user: User, found: Assessment) -> dict[str, Any]:
         "struck": file.struck,
         "duties": [
             (duty, staffing and staffing.person(case.pk, duty.id, who_may(duty.id)))
-            for duty in sorted(file.pending, key=lambda duty: (duty.due is None, duty.due))
+            for duty in sorted((*file.pending, *visit), key=lambda duty: (duty.due is None, duty.due))
         ],
         "lapses": [duty for duty in standing.duties if not duty.pending and duty.state in ("late", "missed")],
         "documents": documents,

@@ -1,5 +1,6 @@
 """A case's page, its actions, its plan versions and its files."""
 
+from datetime import date
 from typing import Any
 
 from django.contrib import messages
@@ -20,7 +21,7 @@ from outfall.office.base.web.forms import form_page, posted
 from outfall.office.base.web.setup_steps import needs_pack
 from outfall.office.cases.desk.pins import pins_in
 from outfall.office.cases.inspections.models import Photo
-from outfall.office.cases.permits import checklist, fees, other_permits, papers
+from outfall.office.cases.permits import checklist, fees, open_cases, other_permits, papers
 from outfall.office.cases.permits.as_built import as_built
 from outfall.office.cases.permits.assessment import Assessment, assess, project_decisions
 from outfall.office.cases.permits.case_file import CaseFile
@@ -60,6 +61,16 @@ def visible_file(case: Case, user: User, file_id: int) -> StoredFile:
     return StoredFile.objects.get(pk=file_id)
 
 
+def _plan_ends_late(file: CaseFile, found: Assessment) -> date | None:
+    """The day on which the erosion control plan has the site stabilized, if the permit ends before it."""
+    work = found.review.plan.site.construction if found.review and file.article == "erosion" else None
+    ends, expires = (
+        work and max((area.stabilized for area in work.areas), default=None),
+        file.standing.expires,
+    )
+    return ends if ends and expires and expires < ends else None
+
+
 @allow(*SIGNED_IN)
 @needs_pack
 def case(request: Request, case_id: int) -> HttpResponse:
@@ -92,6 +103,8 @@ def case(request: Request, case_id: int) -> HttpResponse:
         "verdict": _verdict(found, plan) if found.review or user.is_staff else "",
         "in_review": file.is_draft or file.standing.status in ("received", "under_review", "disapproved"),
         "built": as_built(file),
+        "stopped_under": not file.case.settled and open_cases.stop_work_orders().get(file.case.project_id),
+        "plan_ends": _plan_ends_late(file, found),
         "unpermitted": other_permits.since_work(file.case),
         "figures": figures_of(found, file),
         "items": items,

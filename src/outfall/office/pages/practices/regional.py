@@ -81,7 +81,7 @@ def fund(request: Request, name: str) -> HttpResponse:
         if lot.fee
     ]
     form.fields = {
-        "kind": radios("It is", list(_LINES.items())),
+        "kind": radios("Kind of entry", list(_LINES.items())),
         "amount": Amount("Amount, in dollars", min_value=0.01),
         "on": day_field("Day", initial=rules.day),
         "note": forms.CharField(label="What it is for, and its voucher", max_length=500),

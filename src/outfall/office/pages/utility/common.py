@@ -84,7 +84,10 @@ def finding_fields() -> dict[str, forms.Field]:
     same = "Leave it empty to keep what is on file."
     return {
         "impervious_sqft": Amount(
-            "Impervious area, in square feet", 1, required=False, help_text=f"In all. {same}"
+            "Impervious area, in square feet",
+            1,
+            required=False,
+            help_text=f"In all, but for any gravel or other semi-impervious area that is on file, which stays. {same}",
         ),
         "use": forms.ChoiceField(
             label="Class", choices=[("", "As on file"), *wording.class_choices().items()], required=False

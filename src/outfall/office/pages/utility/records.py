@@ -1,5 +1,6 @@
 """The office's own records on a parcel: determinations, drawings, accounts and special charges."""
 
+from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -196,6 +197,20 @@ def _saved(request: Request, item: Account | SpecialCharge, action: str) -> str:
     return after_change(record(request.user, action, item).parcel, item.start)
 
 
+def _share_equally(request: Request, others: Iterable[Account], start: date) -> None:
+    """Accounts with no shares divide a charge only if they begin together, since a later one may be a buyer's."""
+    for other in others:
+        if other.share_pct is None and (other.start or date.min) < start:
+            terms = {"account": other.account, "unit": other.unit, "start": start, "until": other.until}
+            other.until = start - ONE_DAY
+            record(request.user, "Ended an account", other)
+            record(
+                request.user,
+                "Shared an account's charge",
+                Account(parcel=other.parcel, by=request.user, **terms),
+            )
+
+
 @allow(*BILLERS)
 def add_account(request: Request, pk: int) -> HttpResponse:
     parcel, books = get_object_or_404(Parcel, pk=pk), books_or_refuse()
@@ -221,14 +236,15 @@ def add_account(request: Request, pk: int) -> HttpResponse:
             for other in others:
                 other.until = given["start"] - ONE_DAY
                 record(request.user, "Ended an account", other)
+        elif given["share_pct"] is None:
+            _share_equally(request, others, given["start"])
         if not in_force(Account).filter(parcel=parcel).exists():
             # Accounts entered here replace the one in the files, which would leave earlier days with no payer.
             listed = Listing.objects.filter(parcel=parcel).values_list("account", flat=True).first()
-            if listed:
-                earlier = Account(
-                    parcel=parcel, by=request.user, account=listed, until=given["start"] - ONE_DAY
-                )
-                record(request.user, "Kept the account that the files gave", earlier)
+            if listed or given["share_pct"] not in (None, 100):
+                payer, until = listed or given["account"], given["start"] - ONE_DAY
+                earlier = Account(parcel=parcel, by=request.user, account=payer, until=until)
+                record(request.user, "Kept an account for the earlier days", earlier)
             else:
                 given["start"] = None
         return _saved(request, Account(parcel=parcel, **given), "Added an account")

@@ -179,6 +179,12 @@ def _plainest_last(entry: Entry) -> int:
     return 0 if isinstance(entry, Held) else 1 if entry.note else 2
 
 
+def _why(bill: Bill) -> str:
+    return " ".join(
+        one.reason if isinstance(one, Held) else f"{one.arithmetic}." for one in runs.entries_of(bill)
+    )
+
+
 @allow(*BILLERS)
 def bills(request: Request, run_id: int) -> HttpResponseBase:
     run = get_object_or_404(Run, pk=run_id, state__in=SHOWN)
@@ -187,15 +193,16 @@ def bills(request: Request, run_id: int) -> HttpResponseBase:
     found = found.filter(customer_class=name) if name else found
     columns = (
         text("Parcel", "number"),
+        text("Address", "parcel__address"),
         Column("Class", "customer_class", class_name),
         Column("ERUs", "eru", tidy),
         Column("Charge", "cents", in_dollars),
         Column("Held", "held"),
+        Column("Why", _why),
     )
     title = {"held": "Held rows", "noted": "Lines with a note"}.get(show, "Bills")
-    listed = Listed(
-        request, title, found.defer("rows").order_by("number", "pk"), columns, changed_by=["utility.run:"]
-    )
+    found = found.select_related("parcel").defer("rows", "parcel__outline")
+    listed = Listed(request, title, found.order_by("number", "pk"), columns, changed_by=["utility.run:"])
     rows = [(bill, sorted(runs.entries_of(bill), key=_plainest_last)) for bill in listed.page]
     return listed.respond("utility/bills.html", run=run, rows=rows, title=title, **{"class": name})
 

@@ -17,6 +17,7 @@ from outfall.documents import pdf
 from outfall.office.base.mail.outbox import link, queue
 from outfall.office.base.municipality.footer import footer
 from outfall.office.base.municipality.models import municipality
+from outfall.office.base.municipality.pack import office_has
 from outfall.office.base.people.models import User, holding
 from outfall.office.base.records import files, links
 from outfall.office.base.records.audit import record
@@ -228,7 +229,7 @@ def _money(made: Sequence[Adjustment]) -> list[pdf.Block]:
         ("Period", "How", "Amount"), (5, 3, 2), [*rows, [[pdf.line("Total", "bold")], "", total]], (2,)
     )
     on_roll = "If a lowered bill is unpaid and has gone on the tax roll, the amount comes off there instead."
-    credited = any(a.cents < 0 and not a.refund for a in made)
+    credited = office_has()["arrears"] and any(a.cents < 0 and not a.refund for a in made)
     return [pdf.heading("Past bills"), table, *([pdf.paragraph(on_roll)] if credited else [])]
 
 

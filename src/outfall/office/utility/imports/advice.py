@@ -8,6 +8,8 @@ _COLUMNS = "under Choose columns and rows"
 _VALUES = "under Say what the values mean"
 ADVICE: Advice = {
     "no_column": f"Choose it {_COLUMNS}.",
+    "no_chosen_column": f"It was chosen for an earlier file, or in a mapping. Choose another, or none, {_COLUMNS}.",
+    "unread_gravel": f"If the impervious area leaves it out, choose it as the semi-impervious area {_COLUMNS}.",
     "no_id_column": f"Choose one {_COLUMNS}.",
     "unclear_column": f"{{mend}} You can choose {_COLUMNS}.",
     "unclear_date_order": f"Give the order of dates {_COLUMNS}.",

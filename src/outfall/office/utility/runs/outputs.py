@@ -8,6 +8,7 @@ from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.db.models import QuerySet
 
@@ -33,6 +34,7 @@ from outfall.office.utility.models import Adjustment, Bill, Output, Run
 from outfall.office.utility.runs.runs import entries_of, roll_of
 
 STATEMENTS_A_FILE = 500
+LOOPBACK = ("127.0.0.1", "localhost", "::1")  # an address that opens on no owner's computer
 REDRAFTED = "The draft changed meanwhile. Ask for the file again."
 KINDS = {
     "layout": "A file for the billing system",
@@ -143,7 +145,9 @@ def statements_pdf(run: Run, listed: Iterable[Statement], terms: Terms) -> bytes
         if office_has()["credits"]
         else " or dispute this charge"
     )
-    closing = f"To see what was measured{ways}, go to {link('/public/')}"
+    public = link("/public/")
+    how = "ask this office." if urlsplit(public).hostname in LOOPBACK else f"go to {public}"
+    closing = f"To see what was measured{ways}, {how}"
     mark = f"Run {run.pk}. Outfall {run.facts['engine_version']}, rules version {run.facts['ordinance_fingerprint']}"
     return statements(
         list(listed), letterhead(), run.period, run.approved_on or run.last_day, terms, closing, footer(mark)
@@ -183,11 +187,9 @@ def _in_layout(item: Output, stem: str) -> tuple[str, bytes, list[str]]:
             f"Not written, since part of the record is newly held: {dollars(totals.withheld_charge)}."
         )
     if count := run.carried.filter(struck_out=False).count():
-        notes.append(
-            f"Refunds and back bills are in a file of their own, on the run's page, and there are {count:,}."
-        )
+        notes.append(f"Refunds and back bills, in a file of their own on the run's page: {count:,}.")
     if totals.held_rows:
-        notes.append(f"Held rows are not in the file, and there are {totals.held_rows:,}.")
+        notes.append(f"Held rows, which are not in the file: {totals.held_rows:,}.")
     return (
         f"{stem} {'changes' if earlier else 'charges'}.{'csv' if layout.kind == 'csv' else 'txt'}",
         data,

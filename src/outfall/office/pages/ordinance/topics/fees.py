@@ -91,6 +91,8 @@ def groups(answers: Answers, rules: Rules) -> list[Group]:
         "bare": figure("A parcel is undeveloped with up to this many square feet impervious"),
         "back": whole("Months for which a missed charge may be billed"),
         "decide": whole("Calendar days to decide a disputed bill"),
+        "appeal": whole("Calendar days to appeal that decision"),
+        "appeal_to": words("Who hears that appeal", "As a letter will say it, like the City Council."),
     }
     erus = {
         "size": figure("Square feet of impervious area in one ERU"),
@@ -164,6 +166,8 @@ def values(answers: Answers, rules: Rules) -> Values:
         utility.DEVELOPED_OVER: get("bare") or None,
         **credits.values(answers),
         disputes.DECISION: {"days": get("decide"), "counted": "calendar"} if get("decide") else None,
+        disputes.APPEAL: {"days": get("appeal"), "counted": "calendar"} if get("appeal") else None,
+        disputes.APPEAL_TO: get("appeal_to") or None,
         disputes.BACK_BILLING: {"months": get("back")} if get("back") else None,
     }
 
