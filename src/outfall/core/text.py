@@ -20,6 +20,8 @@ SITE_FILE = "an Outfall site file (.toml or .json)"
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 # What Windows-1252 makes of an accent, a dash or a curly quote that was saved as UTF-8.
 _GARBLED = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2\x80[\x80-\xbf]")
+# An accented capital and a curly apostrophe in Windows-1252, as in an owner's name, are valid UTF-8 by chance.
+_POSSESSIVE = re.compile(rb"[A-Z][\xc8-\xd6]\x92")
 _NOT_TEXT = {
     rb"%PDF-": "a PDF",
     rb"\xff\xd8\xff|\x89PNG\r\n|II\*\0|MM\0\*|RIFF....WEBP|\0...ftyp(?:hei|mif1)": "a picture",
@@ -62,7 +64,7 @@ def encoding_of(data: bytes, where: str, wanted: str = "a text file") -> str:
     # Fractions and symbols look like noise to the library. So no amount of it rules an encoding out, and
     # Windows-1252 is only for what is not UTF-8.
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, language_threshold=1.0)
-    is_utf_8 = any(match.encoding == "utf_8" for match in matches)
+    is_utf_8 = any(match.encoding == "utf_8" for match in matches) and not _POSSESSIVE.search(data)
     found = next((match for match in matches if not (is_utf_8 and match.encoding == "cp1252")), None)
     if found is None:
         raise _not_text(where, wanted)

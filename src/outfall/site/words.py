@@ -33,7 +33,7 @@ LABELS = {
     "land_use": "Land use",
     "multifamily": "Multifamily housing",
     "date": "Date|The rules in force on this day apply.",
-    "county": "County|Its storms are used where a Wisconsin ordinance has none of its own.",
+    "county": "County|Only for a Wisconsin ordinance with no storms of its own.",
     "storm_set": "Design storms",
     "site_sqft": "Site area",
     "disturbed_sqft": "Land disturbed",

@@ -69,9 +69,7 @@ def test_from_paper_to_a_disapproval_and_a_corrected_version(village, window, tm
     )
     clerk.send().do(case, "Submit the application")
 
-    finished(reviewer.go(case).click("HydroCAD report, run again")).sees(
-        "figures that do not follow", "#outcome"
-    )
+    finished(reviewer.go(case).click("HydroCAD report")).sees("figures that do not follow", "#outcome")
     reviewer.sees("its primary outlets pass").fill({"What kind of practice": "Wet pond"})
     finished(reviewer.click("Make the full review")).click("See its findings").sees(
         "site in the applicant's report"
@@ -125,7 +123,7 @@ def test_from_paper_to_a_disapproval_and_a_corrected_version(village, window, tm
     ).set_input_files([tmp_path / "plans.pdf", tmp_path / "report rev 1.pdf"])
     clerk.send()
     assert file_of(NAME).plan.site_file is None
-    finished(reviewer.go(case).click("HydroCAD report, run again")).sees(
+    finished(reviewer.go(case).click("HydroCAD report")).sees(
         "follow from the printed inputs. This is of report rev 1.pdf.", "#outcome"
     )
     finished(reviewer.click("Make the full review"))

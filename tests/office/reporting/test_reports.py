@@ -56,7 +56,7 @@ def test_from_a_log_entry_to_the_filed_report_in_a_browser(town, window):
     director = window("director").go("/reports/").click("Street sweeping").click("Add an entry")
     director.send({"Date": "2025-05-01", "Streets or route": "Elm Street", "Curb miles": "1,012.5"})
     director.go("/reports/").click("Report for 2025").sees("not the state's form").click("1,012.5")
-    director.sees("1,012.5 in 2025, from 1 record").click("Elm Street").sees("Logged by Demo director")
+    director.sees("1,012.5 in 2025").sees("1 in all").click("Elm Street").sees("Logged by Demo director")
     director.do("/reports/2025/", "Enter the budget", {"Public education: spent": "$1,200.50"})
     director.click("Write the narrative").send({"Changes planned": "More sweeping."})
     director.click("Record that it is filed").send({"confirmation number": "A-17"}).sees("as A-17")

@@ -278,7 +278,7 @@ def test_corrections_stay_within_the_packs_limit_and_follow_the_owner_of_the_tim
         ("Elder", 1000),
     ]
     text = pdf_text(exported(billed(4), kind="statements"))
-    for expected in ("Statements in this file: 4. Their total is $155.00", "$120.00 Charges", "Cedar Stores"):
+    for expected in ("Statements in this file: 4. Their total is $155.00", "$120.00 Total", "Cedar Stores"):
         assert expected in text
     assert "gone out" in refused(f"/billing/adjustments/{Adjustment.objects.earliest('pk').pk}/")
 

@@ -67,7 +67,9 @@ class VisitForm(forms.Form):
 
     def __init__(self, file: CaseFile, kind: str, **options: Any) -> None:
         super().__init__(**options)
-        self.is_final = kind == "village" and any(duty.id == "final_inspection" for duty in file.pending)
+        self.is_final = kind == "village" and "final_inspection" in (
+            duty.id for duty in file.entries and file.pending
+        )
         self.file, self.kind, self.list = (
             file,
             kind,

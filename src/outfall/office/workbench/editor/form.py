@@ -149,11 +149,7 @@ class Form:
     def _record(self, slot: Slot, path: Path, leaving_out: Sequence[str] = ()) -> Record:
         table: Table = at(self.draft, path) or {}
         inner, model, groups = slot.inside(table), slot.model_of(table), []
-        keys = [
-            key
-            for key in inner
-            if key not in leaving_out and (key in table or not self.options.has_no_use(key))
-        ]
+        keys = [key for key in inner if key not in leaving_out]
         for heading, members in labels.grouped(model.__name__ if model else "", keys).items():
             group = Group(heading)
             for member in (inner[key] for key in members):

@@ -67,10 +67,6 @@ class Options:
     rules: Rules | None = None
     findings: Sequence[Option] = ()
 
-    def has_no_use(self, key: str) -> bool:
-        """Only an ordinance that takes its storms from the county asks for one."""
-        return key == "county" and self.rules is not None and not goes_by_county(self.rules)
-
     def of(self, slot: Slot, path: Path, table: Table) -> tuple[Option, ...] | None:
         """None for a field that is typed."""
         draft, own = self.draft, shown(table.get("id"))
@@ -84,8 +80,6 @@ class Options:
             return _named(ids(rows_at(draft, "borings")))
         if slot.key == "touches":
             return _named(name for name in ids(rows_at(draft, *path[:-2])) if name != own)
-        if slot.key == "county":
-            return _named(row["county"] for row in published.rows("wisconsin_counties"))
         if slot.key == "surface":
             return {"Sheet": _worded(SHEET_N), "Shallow": _worded(SHALLOW_K)}.get(slot.owner) or covers()
         if slot.name == "Drawn.practice":
@@ -95,6 +89,8 @@ class Options:
         return self._of_the_pack(slot, self.rules) if self.rules else None
 
     def _of_the_pack(self, slot: Slot, rules: Rules) -> tuple[Option, ...] | None:
+        if slot.key == "county" and goes_by_county(rules):
+            return _named(row["county"] for row in published.rows("wisconsin_counties"))
         if slot.key == "storm_set":
             return _worded(rules.optional(storms.STORM_SETS) or ())
         if slot.key == "circumstances":
