@@ -76,7 +76,7 @@ def main():
         folder.create()
         server.open_office(folder, url)
         server.migrate(folder)
-        threading.Thread(target=server.web_server(listener).run, daemon=True).start()
+        threading.Thread(target=server.serve, args=(listener, False), daemon=True).start()
         browser, live = _signed_in_with_the_site(url)
         results = {
             "A cover's area": _edits_ms(browser, live, "post.catchments.3", "covers.1.area_sqft", 0.25),

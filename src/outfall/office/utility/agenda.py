@@ -74,7 +74,8 @@ def items(today: date) -> list[Item]:
     if books.approved:
         latest = books.approved[-1]
         adjusted = latest.corrections.filter(struck_out=False).values("parcel")
-        held = latest.bills.filter(held=True).exclude(parcel=None).exclude(parcel__in=adjusted)
+        # SQLite uses the index for IN, and not for a bare column.
+        held = latest.bills.filter(held__in=[True]).exclude(parcel=None).exclude(parcel__in=adjusted)
         if count := latest.held_count and held.count():
             where = f"{latest.period}: {count:,} not billed"
             address = f"{reverse('run-bills', args=[latest.pk])}?show=held"

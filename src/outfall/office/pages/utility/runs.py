@@ -189,7 +189,7 @@ def _why(bill: Bill) -> str:
 def bills(request: Request, run_id: int) -> HttpResponseBase:
     run = get_object_or_404(Run, pk=run_id, state__in=SHOWN)
     show, name = (request.GET.get(name, "").strip() for name in ("show", "class"))
-    found = Bill.objects.filter(run=run.pk, **({show: True} if show in ("held", "noted") else {}))
+    found = Bill.objects.filter(run=run.pk, **({f"{show}__in": [True]} if show in ("held", "noted") else {}))
     found = found.filter(customer_class=name) if name else found
     columns = (
         text("Parcel", "number"),
