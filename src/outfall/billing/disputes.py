@@ -34,6 +34,11 @@ def decision_due(rules: Rules) -> Due | None:
     return _due(keys.DECISION, rules)
 
 
+def credit_decision_due(rules: Rules) -> Due | None:
+    """The same for an application for a credit."""
+    return _due(keys.CREDIT_DECISION, rules)
+
+
 def last_day_to_appeal(rules: Rules, withdrawn: bool) -> date | None:
     """The last day to appeal a decision made on the day of `rules`, if there is one."""
     due = None if withdrawn else _due(keys.APPEAL, rules)

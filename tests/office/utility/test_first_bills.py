@@ -1,9 +1,14 @@
 """What a clerk meets in the first import, run and statements."""
 
+from datetime import date
+
 import pypdfium2
 import pytest
 
-from outfall.office.utility.models import Bill, Import, Output
+from outfall.office.base.municipality.pack import office_rules
+from outfall.office.parcels.models import Parcel
+from outfall.office.utility import credits
+from outfall.office.utility.models import Bill, Credit, Import, Output
 from outfall.office.utility.runs.runs import entries_of
 from tests.office.support.billing import (
     PARCELS,
@@ -16,6 +21,7 @@ from tests.office.support.billing import (
     post,
     preview,
     refused,
+    rule,
     seen,
 )
 from tests.office.support.crawling import sheet
@@ -88,3 +94,19 @@ def test_a_held_parcel_is_someones_work_until_its_bill_is_made(empty):
     assert ("Nothing is adjusted yet" in seen(page), task in seen("/")) == (True, True)
     post(page, reason="It was held.", seen=figures(client_of("clerk").get(page)))
     assert task not in seen("/")
+
+
+def test_a_credit_is_due_a_decision_and_gets_a_letter_with_no_e_mail(empty):
+    found_town()
+    imported()
+    rule("credits.cap_pct", 50)
+    rule("credits.decision", {"days": 30, "counted": "calendar"})
+    parcel = Parcel.objects.get(parcel_id="01-3")
+    credit = credits.take(None, Credit(parcel=parcel, received_on=date(2026, 10, 1)), office_rules())
+    assert [row["Due"] for row in sheet("/due/", q="credits")] == ["2026-10-31"]
+    post(f"/billing/credits/{credit.pk}/refuse/", "director", reasons="The pond is filled in.")
+    credit.refresh_from_db()
+    (letter,) = pages_of(f"/billing/credits/{credit.pk}/files/{credit.file_ids[-1]}/")
+    assert [
+        words for words in ("Cedar Stores", "is refused", "The pond is filled in.") if words not in letter
+    ] == []

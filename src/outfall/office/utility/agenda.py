@@ -5,6 +5,7 @@ from datetime import date
 from django.db.models import Count
 from django.urls import reverse
 
+from outfall.billing.disputes import credit_decision_due
 from outfall.office.base.municipality.models import municipality
 from outfall.office.base.web.due_items import Item
 from outfall.office.utility import credits
@@ -30,9 +31,11 @@ def _disputes() -> list[Item]:
     ]
 
 
-def _counted(count: int, what: str, route: str, roles: tuple[str, ...]) -> list[Item]:
+def _counted(
+    count: int, what: str, route: str, roles: tuple[str, ...], due: date | None = None
+) -> list[Item]:
     where = {"proposals": "Parcel updates"}.get(route, route.capitalize())
-    return [Item(None, what, f"{where}: {count:,} waiting", reverse(route), roles)] if count else []
+    return [Item(due, what, f"{where}: {count:,} waiting", reverse(route), roles)] if count else []
 
 
 def items(today: date) -> list[Item]:
@@ -60,8 +63,18 @@ def items(today: date) -> list[Item]:
     )
     found += _counted(states.get("open", 0), "Approve changes to bills", "proposals", DIRECTOR)
     found += _counted(states.get("flagged", 0), "Look at flagged permits and parcels", "proposals", BILLERS)
-    applied = Credit.objects.filter(state="applied", struck_out=False).count()
-    found += _counted(applied, "Decide applications for credits", "credits", DIRECTOR)
+    applied = list(
+        Credit.objects.filter(state="applied", struck_out=False).values_list("received_on", flat=True)
+    )
+    oldest = min(filter(None, applied), default=None)
+    first_due = oldest and credit_decision_due(books.ordinance.on(oldest))
+    found += _counted(
+        len(applied),
+        "Decide applications for credits",
+        "credits",
+        DIRECTOR,
+        first_due.day if first_due else None,
+    )
     found += _counted(
         Import.objects.filter(state="previewed").count(), "Apply or discard an import", "imports", BILLERS
     )

@@ -24,6 +24,7 @@ from outfall.office.cases.practices.models import Practice
 from outfall.office.parcels.models import Parcel
 from outfall.office.utility import wording
 from outfall.office.utility.books import Books, Entry, WhatIf, in_force, lines_in, listed
+from outfall.office.utility.credit_letters import tell
 from outfall.office.utility.models import Credit
 from outfall.ordinance.keys import utility
 from outfall.ordinance.keys.utility import CreditKind
@@ -139,10 +140,6 @@ def held_back(books: Books, credit: Credit) -> str:
     return " ".join(dict.fromkeys(said))
 
 
-def _tell(credit: Credit, subject: str, text: str) -> None:
-    queue(credit.email, f"{subject}: parcel {credit.parcel}", text)
-
-
 def grant(by: User, credit: Credit, books: Books) -> None:
     """Refuses one that would hold the parcel's bill, or take nothing off it."""
     if credit.credit_pct is None and not credit.results:
@@ -166,13 +163,13 @@ def grant(by: User, credit: Credit, books: Books) -> None:
     credit.state, credit.by = "granted", by
     record(by, "Granted a credit", credit)
     granted = f"You are granted {wording.record(credit)}. {held_back(books, credit)}".strip()
-    _tell(credit, "Stormwater credit granted", f"{granted}\n\n{credit.reasons}")
+    tell(by, credit, "Stormwater credit granted", granted)
 
 
 def refuse_credit(by: User, credit: Credit, reasons: str) -> None:
     credit.state, credit.reasons = "refused", reasons
     record(by, "Refused a credit", credit)
-    _tell(credit, "Stormwater credit refused", f"Your application for a credit is refused.\n\n{reasons}")
+    tell(by, credit, "Stormwater credit refused", "Your application for a credit is refused.")
 
 
 def suspend(by: User, credit: Credit, day: date, reasons: str) -> None:
@@ -184,11 +181,7 @@ def suspend(by: User, credit: Credit, day: date, reasons: str) -> None:
     credit.granted_until, credit.until = credit.until, day - ONE_DAY
     credit.suspended_from, credit.reasons = day, reasons
     record(by, "Suspended a credit", credit)
-    _tell(
-        credit,
-        "Stormwater credit suspended",
-        f"The credit is suspended from {wording.day(day)}.\n\n{reasons}",
-    )
+    tell(by, credit, "Stormwater credit suspended", f"The credit is suspended from {wording.day(day)}.")
 
 
 def reinstate(by: User, credit: Credit, day: date, books: Books) -> Credit:

@@ -25,6 +25,9 @@ class Reach(Schema):
 DECISION = Key[Clock](
     "utility.disputes.decision", Clock, "days", "days to decide a dispute, from its receipt"
 )
+CREDIT_DECISION = Key[Clock](
+    "utility.credits.decision", Clock, "days", "days to decide an application for a credit, from its receipt"
+)
 APPEAL = Key[Clock](
     "utility.disputes.appeal", Clock, "days", "days to appeal, from the decision on a dispute"
 )

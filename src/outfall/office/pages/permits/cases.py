@@ -1,5 +1,6 @@
 """A case's page, its actions, its plan versions and its files."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
@@ -61,6 +62,16 @@ def visible_file(case: Case, user: User, file_id: int) -> StoredFile:
     return StoredFile.objects.get(pk=file_id)
 
 
+def _checklist_note(items: Sequence[checklist.Item], sign_offs: Sequence[checklist.Item]) -> str:
+    """A new version clears the sign-offs, and leaves the items."""
+    notes = [
+        f"{sum(one.satisfied for one in listed)} of {len(listed)} {words}"
+        for listed, words in ((items, "items are in"), (sign_offs, "sign-offs are made"))
+        if listed
+    ]
+    return ", and ".join(notes)
+
+
 def _plan_ends_late(file: CaseFile, found: Assessment) -> date | None:
     """The day on which the erosion control plan has the site stabilized, if the permit ends before it."""
     work = found.review.plan.site.construction if found.review and file.article == "erosion" else None
@@ -85,6 +96,7 @@ def case(request: Request, case_id: int) -> HttpResponse:
     may_start = file.standing.status in ("active", "deemed_approved") and not file.standing.has_had(
         "work_started"
     )
+    sign_offs = checklist.sign_off_items(file, found.sign_offs)
     owed = sum(charge.owed_cents for charge in all_of(file.case.charges))
     context = {
         **page_of(file, user, found),
@@ -97,9 +109,7 @@ def case(request: Request, case_id: int) -> HttpResponse:
         "other_permit": other_permits.before_work(file) if may_start else "",
         "owed": owed,
         "fees_note": f"{as_dollars(owed)} is owed" if owed else "",
-        "checklist_note": f"{sum(item.satisfied for item in items)} of {len(items)} items are in"
-        if items
-        else "",
+        "checklist_note": _checklist_note(items, sign_offs if user.is_staff else []),
         "verdict": _verdict(found, plan) if found.review or user.is_staff else "",
         "in_review": file.is_draft or file.standing.status in ("received", "under_review", "disapproved"),
         "built": as_built(file),
@@ -108,7 +118,7 @@ def case(request: Request, case_id: int) -> HttpResponse:
         "unpermitted": other_permits.since_work(file.case),
         "figures": figures_of(found, file),
         "items": items,
-        "sign_offs": checklist.sign_off_items(file, found.sign_offs),
+        "sign_offs": sign_offs,
         "rulings": [decided(d) for d in project_decisions(file.case.project) if not isinstance(d, OnFinding)],
         "comments": [(c, pinned.get(c.number)) for c in comments if user.is_staff or c.sent_on],
         "charges": file.case.charges.all(),

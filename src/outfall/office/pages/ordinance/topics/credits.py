@@ -17,9 +17,10 @@ from outfall.office.pages.ordinance.topic import (
     given,
     row_groups,
     rows,
+    whole,
     words,
 )
-from outfall.ordinance.keys import utility
+from outfall.ordinance.keys import disputes, utility
 
 _FIGURES = {"tss": "Suspended solids", "phosphorus": "Phosphorus", "peak": "Peak flow, in the worst storm"}
 _BAND = re.compile(r"(from |at least |over )?(\d+(?:\.\d+)?) ?%? ?[:=] ?(\d+(?:\.\d+)?) ?%?")
@@ -40,13 +41,14 @@ def _kind() -> Fields:
 
 
 def groups(answers: Answers) -> list[Group]:
-    whole = {
+    cap = {
         "credit": figure(
             "The most that credits may take off, in percent", "Leave it blank if there are no credits."
         )
     }
+    decide = {"credit_days": whole("Calendar days to decide an application for one")}
     kinds = row_groups(answers, "credit_kind", "Kind of credit", _kind)
-    return [Group("Credits", whole), *(replace(group, folded=True) for group in kinds)]
+    return [Group("Credits", cap | decide), *(replace(group, folded=True) for group in kinds)]
 
 
 def _bands(row: dict[str, Any]) -> Iterator[dict[str, str]]:
@@ -70,9 +72,11 @@ def values(answers: Answers) -> Values:
     }
     classes = rows(answers, "class")
     eligible = [row["name"] for row in classes if not row.get("no_credit")]
+    days = answers.get("credit_days")
     limited = len(eligible) < len(classes)
     return {
         utility.CREDIT_CAP: answers.get("credit") or None,
+        disputes.CREDIT_DECISION: {"days": days, "counted": "calendar"} if days else None,
         utility.CREDIT_KINDS: kinds or None,
         utility.CREDIT_CLASSES: []
         if limited
