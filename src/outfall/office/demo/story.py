@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import UTC, date, timedelta
 from typing import Any, Self
 
 from django.utils.datastructures import MultiValueDict
@@ -32,7 +32,9 @@ CHECKED = "Invented ordinance 1"  # what the director names, to confirm a borrow
 
 @contextmanager
 def days_ago(days: int) -> Iterator[None]:
-    with clock.set_to(clock.now() - timedelta(days)):
+    """By the office's calendar. Days of 24 hours would land on another date across a change of the clocks."""
+    then = clock.now().astimezone(municipality().zone) - timedelta(days)
+    with clock.set_to(then.astimezone(UTC)):
         yield
 
 

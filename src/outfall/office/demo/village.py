@@ -17,6 +17,7 @@ from outfall.office.demo.sites import pond_site, uploads
 from outfall.office.demo.story import CHECKED, Story, days_ago
 from outfall.office.pages.people.sign_in_views import DEMO_DOMAIN
 from outfall.office.parcels.models import Addition, Parcel
+from outfall.office.runtime import clock
 
 LONG_AGO = date(2020, 4, 1)
 
@@ -168,7 +169,7 @@ def _permits_on_paper(people: dict[str, User]) -> None:
 def build_if_empty(tell: Callable[[str], None] = lambda words: None) -> None:
     if User.objects.exists():
         return
-    with transaction.atomic():
+    with transaction.atomic(), clock.set_to(clock.now()):  # or midnight could pass in the middle of a story
         tell("Building the invented village: its people, rules and parcels")
         with days_ago(360):
             people = _people()
