@@ -96,6 +96,7 @@ def case(request: Request, case_id: int) -> HttpResponse:
     may_start = file.standing.status in ("active", "deemed_approved") and not file.standing.has_had(
         "work_started"
     )
+    in_review = file.is_draft or file.standing.status in ("received", "under_review", "disapproved")
     sign_offs = checklist.sign_off_items(file, found.sign_offs)
     owed = sum(charge.owed_cents for charge in all_of(file.case.charges))
     context = {
@@ -109,9 +110,9 @@ def case(request: Request, case_id: int) -> HttpResponse:
         "other_permit": other_permits.before_work(file) if may_start else "",
         "owed": owed,
         "fees_note": f"{as_dollars(owed)} is owed" if owed else "",
-        "checklist_note": _checklist_note(items, sign_offs if user.is_staff else []),
+        "checklist_note": _checklist_note(items, sign_offs if user.is_staff and in_review else []),
         "verdict": _verdict(found, plan) if found.review or user.is_staff else "",
-        "in_review": file.is_draft or file.standing.status in ("received", "under_review", "disapproved"),
+        "in_review": in_review,
         "built": as_built(file),
         "stopped_under": not file.case.settled and open_cases.stop_work_orders().get(file.case.project_id),
         "plan_ends": _plan_ends_late(file, found),
