@@ -1,19 +1,24 @@
 """A site with both permits, as each person on it sees it."""
 
-from datetime import date
+from dataclasses import replace
+from datetime import date, timedelta
 
 import pytest
 
 from outfall.core.errors import InputError
 from outfall.office.base.municipality.models import Fee
+from outfall.office.base.municipality.pack import set_value
 from outfall.office.base.records.audit import record
+from outfall.office.cases.permits.assessment import assess
 from outfall.office.cases.permits.models import Case
 from outfall.office.demo.sites import uploads
 from outfall.office.demo.story import Story
+from outfall.office.pages.permits.cases import _plan_ends_late
 from tests.office.support.billing import seen
 from tests.office.support.crawling import sheet
-from tests.office.support.people import client_of
+from tests.office.support.people import client_of, person
 from tests.office.support.sites import PRAIRIE, open_office, site, url_of
+from tests.sites import example
 
 CHECKED = {"confirmed": "Invented 1"}
 
@@ -102,3 +107,30 @@ def test_a_reported_fee_does_not_hide_a_request(empty):
     )
     story.submit(5, payer="applicant").do(2, "reviewer", "request-information", text="Where is the pad?")
     assert "Your turn: send the information" in seen("/", "applicant")
+
+
+@pytest.mark.parametrize(("ago", "late"), [(40, False), (0, True)])
+def test_an_appeal_out_of_time_is_said_to_be(permits, ago, late):
+    erosion = permits[0]
+    set_value(
+        person("director"),
+        "enforcement.clock.appeal",
+        {"days": 30, "counted": "calendar"},
+        "Invented 2",
+        date(2020, 1, 1),
+    )
+    decision = f"approved {erosion.file.latest('approved').date}"
+    erosion.do(ago, "clerk", "appeal", decision=decision, name="A neighbor", grounds="Mud.")
+    assert ("It was filed late" in seen(url_of(erosion), "director")) == late
+
+
+def test_a_case_says_when_its_plan_outlasts_the_permit(empty):
+    open_office(PRAIRIE)
+    plan = example("construction")
+    story = site("Mill", "erosion", 2).submit(9, plan).complete(8)
+    last = max(area["stabilized"] for area in plan["construction"]["areas"])
+    found = assess(story.file, story.file.plan)
+    for expires, expected in ((last, None), (last - timedelta(1), last)):
+        file = story.file
+        file.standing = replace(file.standing, expires=expires)
+        assert _plan_ends_late(file, found) == expected

@@ -436,3 +436,12 @@ def test_when_acis_fails_the_days_stay_missing_and_the_page_says_why(hill, stand
     acis.fetch_if_due()
     assert (words in rain_feed().error, RainReading.objects.count()) == (True, 0)
     assert "could not be fetched" in client_of("clerk").get("/inspections/rain/").text
+
+
+def test_a_permittee_reads_back_what_their_log_found(hill):
+    url = f"/public/log/{links.grant(None, LOG_LINK, hill.case.pk, 5)}/"
+    hill.visit(
+        0, "permittee", inspector="A foreman", phase="Grading", result_1="deficient", note_1="It is torn."
+    )
+    page = client_of(None).get(url).text
+    assert re.search(r"Silt fence[^<]*<strong>needs work</strong>\. It is torn\.", page)

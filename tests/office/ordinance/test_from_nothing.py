@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from outfall.billing.credits import credit_pct
+from outfall.billing.disputes import last_day_to_appeal
 from outfall.billing.parcels import Credit
 from outfall.office.actions.permit.deadlines import StartDeadline
 from outfall.office.base.accounts.accounts import setup_link
@@ -19,6 +20,7 @@ from outfall.office.cases.permits.case_file import CaseFile
 from outfall.office.cases.permits.models import Case, Project
 from outfall.office.pages.ordinance.topic import example_lot
 from outfall.office.workbench import jobs
+from outfall.ordinance.keys.disputes import APPEAL_TO
 from outfall.ordinance.loader import load_ordinance
 from outfall.packtest.runner import run_cases
 from outfall.plan_review.applicability import applies
@@ -244,3 +246,16 @@ def test_nothing_is_offered_that_the_ordinance_has_no_use_for(empty):
     record(None, "Saved", case.project)
     record(None, "Saved", case)
     assert StartDeadline.blocked(CaseFile.of(case)) == "The ordinance has no other periods."
+
+
+def test_a_utility_alone_has_its_own_appeal_and_no_engineering(empty):
+    director = begin("utility")
+    answer("fees", **FEES, appeal="30", appeal_to="the City Council")
+    rules = office_rules()
+    assert (last_day_to_appeal(rules, withdrawn=False), rules[APPEAL_TO]) == (
+        date(2026, 11, 13),
+        "the City Council",
+    )
+    assert "Plan review" not in words_of(director.get("/settings/values/").text)
+    board = words_of(director.get("/reports/2026/board/").text)
+    assert ("ERUs in the year's last run" in board, "Permits issued" in board) == (True, False)

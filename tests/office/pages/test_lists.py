@@ -4,15 +4,18 @@ import re
 from decimal import Decimal
 
 import pytest
+from django.urls import reverse
 
 from outfall.office.arrears.models import Certification
 from outfall.office.base.records.audit import record
 from outfall.office.base.web import paging
+from outfall.office.cases.practices.funds import fund_of
+from outfall.office.cases.practices.models import FUNDS
 from outfall.office.parcels.models import Parcel
 from outfall.office.reporting.loads import latest_loads
 from outfall.office.utility.models import Bill, Import, Run
 from tests.office.support.crawling import crawl, sheet, words_of
-from tests.office.support.people import client_of
+from tests.office.support.people import client_of, send
 
 
 @pytest.mark.parametrize("role", ["director", "administrator", "applicant", None])
@@ -85,3 +88,17 @@ def test_a_download_keeps_text_as_text_and_tells_the_public_no_name(village):
     record(None, "Saved a parcel", Parcel(parcel_id="X-1", owner="=1+1"))
     assert sheet("/parcels/", q="X-1")[0]["Owner"] == "'=1+1"
     assert list(sheet("/public/practices/", None)[0]) == ["Name", "Type", "Address", "Condition"]
+
+
+def test_a_funds_ledger_comes_to_its_balance_and_rain_is_downloaded(village):
+    for name in FUNDS:
+        rows = [row for row in sheet(reverse("fund", args=[name])) if row["Void"] == "No"]
+        signed = (
+            Decimal(row["Amount"]) * (1 if row["Line"] in ("Receipt", "Interest earned") else -1)
+            for row in rows
+        )
+        assert 100 * sum(signed) == fund_of(name).account.cents
+    send(client_of("inspector"), reverse("gauge"), day="2026-10-14", inches="0.37")
+    assert [(row["Day"], Decimal(row["Inches"])) for row in sheet(reverse("gauge"))[-1:]] == [
+        ("2026-10-14", Decimal("0.37"))
+    ]

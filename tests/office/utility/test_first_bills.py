@@ -110,3 +110,16 @@ def test_a_credit_is_due_a_decision_and_gets_a_letter_with_no_e_mail(empty):
     assert [
         words for words in ("Cedar Stores", "is refused", "The pond is filled in.") if words not in letter
     ] == []
+
+
+def test_a_change_that_moves_no_money_is_folded_away(empty):
+    found_town()
+    imported()
+    billed(1)
+    for number, sqft in (("01-3", "32300"), ("01-1", "")):  # still 10.0 ERU; and a house becomes a duplex
+        found = {"impervious_sqft": sqft} if sqft else {"use": "duplex", "dwelling_units": 2}
+        post(at(number, "determine/"), "director", on="2026-04-01", source="A survey", **found)
+    changes = f"/billing/runs/{drafted(2).pk}/changes/"
+    assert [(row["Parcel"], row["Amount"]) for row in sheet(changes)] == [("01-1", "5.00")]
+    assert "Show 1 more that moves no money" in seen(changes)
+    assert [row["Parcel"] for row in sheet(changes, all="yes")] == ["01-1", "01-3"]

@@ -46,7 +46,7 @@ def _money(counted: Figures) -> Iterator[Figure]:
     taken_off = Coalesce(Subquery(corrections.annotate(all=Sum("cents")).values("all")), 0)
     items = Item.objects.filter(certification__year=counted.year)
     items = items.annotate(standing=F("cents") + F("added_cents") - taken_off)
-    for kind, name in KINDS.items() if office_has()["arrears"] or office_has()["permits"] else ():
+    for kind, name in KINDS.items():
         label = f"To the tax roll: {name.lower()}"
         yield _cents(f"roll-{kind}", label, listings.CERTIFIED, items.filter(kind=kind), "standing")
 

@@ -118,16 +118,15 @@ class Listed:
 
     def _searched(self, rows: Any) -> Any:
         places = [column for column in self.columns if column.searched]
-        words = self.words.casefold().split()[:MOST_WORDS]
-        if self._is_query and not any(callable(column.source) for column in places):
-            typed = self.words.split()[:MOST_WORDS]
-            return rows.filter(
-                *(Q(*((f"{c.source}__icontains", w) for c in places), _connector=Q.OR) for w in typed)
-            )
+        words = self.words.split()[:MOST_WORDS]
         if not words:
             return rows
+        if self._is_query and not any(callable(column.source) for column in places):
+            return rows.filter(
+                *(Q(*((f"{c.source}__icontains", w) for c in places), _connector=Q.OR) for w in words)
+            )
         texts = ((row, "\n".join(c.value(row) or "" for c in places).casefold()) for row in rows)
-        return [row for row, held in texts if all(word in held for word in words)]
+        return [row for row, held in texts if all(word.casefold() in held for word in words)]
 
     def _in_order(self, rows: Any) -> Any:
         """Blanks come last either way. Of a query, it gives only the keys: sorting whole rows is slow."""
@@ -185,12 +184,13 @@ class Listed:
     def context(self) -> dict[str, Any]:
         return {"listed": self, "page": self.page, "q": self.words}
 
-    def download(self) -> HttpResponseBase | None:
-        """The spreadsheet, if that is what was asked for."""
-        if "download" not in self.request.GET:
-            return None
+    def file(self) -> HttpResponseBase:
         table = table_writer.Page([column.heading for column in self.columns], self._cells())
         return files.download(f"{self.title}.csv", table_writer.csv_bytes(table))
+
+    def download(self) -> HttpResponseBase | None:
+        """The spreadsheet, if that is what was asked for."""
+        return self.file() if "download" in self.request.GET else None
 
     def respond(self, template: str, **context: Any) -> HttpResponseBase:
         return self.download() or render(self.request, template, self.context | context)

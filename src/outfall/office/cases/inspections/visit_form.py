@@ -67,14 +67,9 @@ class VisitForm(forms.Form):
 
     def __init__(self, file: CaseFile, kind: str, **options: Any) -> None:
         super().__init__(**options)
-        self.is_final = kind == "village" and "final_inspection" in (
-            duty.id for duty in file.entries and file.pending
-        )
-        self.file, self.kind, self.list = (
-            file,
-            kind,
-            "practice" if file.is_upkeep or self.is_final else "site",
-        )
+        pending = [duty.id for duty in file.pending] if file.case.pk else []  # a site may not be placed yet
+        self.file, self.kind, self.is_final = file, kind, kind == "village" and "final_inspection" in pending
+        self.list = "practice" if file.is_upkeep or self.is_final else "site"
         hidden: dict[str, Any] = {"widget": forms.HiddenInput, "required": False}
         fields: dict[str, forms.Field] = {
             "key": forms.RegexField(

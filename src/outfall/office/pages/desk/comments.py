@@ -1,7 +1,7 @@
 """The library of standard comments."""
 
 from django import forms
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
@@ -9,10 +9,11 @@ from outfall.office.base.people.roles import REVIEWERS
 from outfall.office.base.records.audit import record
 from outfall.office.base.web.access import Request, allow
 from outfall.office.base.web.forms import form_page, long_text, posted
+from outfall.office.base.web.lists import Column, Listed, text
 from outfall.office.cases.desk.models import StandardComment
 
 
-def _page(request: Request, comment: StandardComment, title: str) -> HttpResponse:
+def _page(request: Request, comment: StandardComment, title: str) -> HttpResponseBase:
     form = forms.Form(**posted(request), initial=vars(comment))
     form.fields["text"] = long_text("Comment")
     form.fields["citation"] = forms.CharField(label="The section that it rests on", max_length=500)
@@ -24,8 +25,11 @@ def _page(request: Request, comment: StandardComment, title: str) -> HttpRespons
         record(request.user, "Saved a standard comment", comment)
         return reverse("standard-comments")
 
-    listed = None if comment.pk else StandardComment.objects.order_by("retired", "citation", "pk")
-    return form_page(
+    columns = (text("Comment", "text"), text("Rests on", "citation"), Column("No longer offered", "retired"))
+    listed = Listed(
+        request, "Standard comments", StandardComment.objects.order_by("retired", "citation", "pk"), columns
+    )
+    return listed.download() or form_page(
         request,
         form,
         save,
@@ -33,16 +37,16 @@ def _page(request: Request, comment: StandardComment, title: str) -> HttpRespons
         done="The comment is in the library.",
         guarding=comment if comment.pk else None,
         template="desk/comments.html",
-        comments=listed,
         editing=bool(comment.pk),
+        **listed.context,
     )
 
 
 @allow(*REVIEWERS)
-def library(request: Request) -> HttpResponse:
+def library(request: Request) -> HttpResponseBase:
     return _page(request, StandardComment(), "Standard comments")
 
 
 @allow(*REVIEWERS)
-def edit(request: Request, comment_id: int) -> HttpResponse:
+def edit(request: Request, comment_id: int) -> HttpResponseBase:
     return _page(request, get_object_or_404(StandardComment, pk=comment_id), "Change a standard comment")

@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from django import forms
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.urls import reverse
 
 from outfall.casework.rainfall import Reading, reading_of
@@ -15,19 +15,46 @@ from outfall.office.base.people.roles import COUNTER
 from outfall.office.base.records.audit import record
 from outfall.office.base.web.access import Request, allow
 from outfall.office.base.web.forms import day_field, form_page, posted
+from outfall.office.base.web.lists import Column, Listed
 from outfall.office.base.web.setup_steps import SETTERS, needs_pack
 from outfall.office.cases.inspections import rain
 from outfall.office.cases.inspections.models import rain_feed
-from outfall.office.cases.rain.models import rain_between
+from outfall.office.cases.rain.models import SOURCES, RainReading, rain_between, standing_among
 from outfall.ordinance.keys.procedure import PERMITS
 
 GAUGERS = (*COUNTER, "inspector")
 DAYS_SHOWN = 28
 
 
+def _every_reading(request: Request) -> Listed:
+    """The page itself is a calendar, which shows the missing days too."""
+    columns = (
+        Column("Day", "day"),
+        Column("Inches", lambda row: None if row.state == "later" else row.reading.inches),
+        Column(
+            "Reading",
+            "state",
+            {
+                "later": "In a later total",
+                "accumulated": "Over several days",
+                "trace": "Trace",
+                "measured": "Measured",
+            },
+        ),
+        Column("With snow", "with_snow"),
+        Column("Source", "source", SOURCES),
+    )
+    return Listed(
+        request,
+        "Daily rain",
+        [row for _, row in sorted(standing_among(RainReading.objects.all()).items())],
+        columns,
+    )
+
+
 @allow(*GAUGERS)
 @needs_pack
-def record_of_rain(request: Request) -> HttpResponse:
+def record_of_rain(request: Request) -> HttpResponseBase:
     rules, form = office_rules(), forms.Form(**posted(request))
     form.fields = {
         "day": day_field("Day that it fell", initial=rules.day),
@@ -76,6 +103,8 @@ def record_of_rain(request: Request) -> HttpResponse:
         rain.keep(request.user, "gauge", {day: reading}, given["ended"], given["one_rain"])
         return reverse("gauge")
 
+    if "download" in request.GET:
+        return _every_reading(request).file()
     limits = [
         rules.find(keys.inspection_rain) for article, keys in PERMITS.items() if not rules.lacks(article)
     ]

@@ -1,21 +1,24 @@
 """Regional facilities, and the funds that are kept apart."""
 
+from typing import Any
+
 from django import forms
-from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from outfall.core.days import short_date
 from outfall.core.errors import refusal
-from outfall.core.money import as_dollars
+from outfall.core.money import as_dollars, in_dollars
 from outfall.office.base.municipality.pack import office_rules
 from outfall.office.base.people.models import STAFF
 from outfall.office.base.people.roles import CASHIERS, DIRECTOR
 from outfall.office.base.records.audit import record
 from outfall.office.base.web.access import Request, allow
 from outfall.office.base.web.forms import Amount, cents, day_field, form_page, posted, radios
+from outfall.office.base.web.lists import Column, Listed, text
 from outfall.office.base.web.setup_steps import needs_pack
-from outfall.office.cases.practices.funds import fund_of, save_line
+from outfall.office.cases.practices.funds import Fund, fund_of, save_line
 from outfall.office.cases.practices.models import FUNDS, Facility, FundLine
 from outfall.ordinance.keys.procedure import IMPACT_FEE_REFUND
 
@@ -24,12 +27,19 @@ _LINES = {"spent": "Money spent", "interest": "Interest earned", "refund": "A re
 
 
 @allow(*STAFF)
-def facilities(request: Request) -> HttpResponse:
+def facilities(request: Request) -> HttpResponseBase:
+    columns = (
+        text("Facility", "name"),
+        Column("Capacity, sq ft", "facts__capacity_sqft"),
+        Column("Room left, sq ft", "facts__left_sqft"),
+        Column("Whole cost", "facts__cost_cents", in_dollars),
+    )
+    listed = Listed(request, "Regional facilities", list(Facility.objects.order_by("name")), columns)
     rows = [
         (facility, facility.facts, facility.standing_allotments.select_related("charge__case__project"))
-        for facility in Facility.objects.order_by("name")
+        for facility in listed.page
     ]
-    return render(request, "practices/facilities.html", {"rows": rows})
+    return listed.respond("practices/facilities.html", rows=rows)
 
 
 @allow(*DIRECTOR)
@@ -65,9 +75,32 @@ def edit_facility(request: Request, facility_id: int | None = None) -> HttpRespo
     return form_page(request, form, save, title="Regional facility", guarding=found, back="facilities")
 
 
+def _ledger(request: Request, title: str, held: Fund) -> Listed:
+    """Receipts and other lines together, by day."""
+    rows: list[dict[str, Any]] = [
+        {
+            "on": paid.on,
+            "kind": "Receipt",
+            "note": f"Case {paid.charge.case.label}",
+            "cents": paid.cents,
+            "void": False,
+        }
+        for paid in held.receipts.values()
+    ]
+    rows += [vars(line) | {"kind": _LINES[line.kind]} for line in held.lines]
+    columns = (
+        Column("Day", "on"),
+        text("Line", "kind"),
+        text("Note", "note"),
+        Column("Amount", "cents", in_dollars),
+        Column("Void", "void"),
+    )
+    return Listed(request, title, sorted(rows, key=lambda row: row["on"]), columns)
+
+
 @allow(*CASHIERS)
 @needs_pack
-def fund(request: Request, name: str) -> HttpResponse:
+def fund(request: Request, name: str) -> HttpResponseBase:
     if name not in FUNDS:
         raise Http404
     held, rules, form = fund_of(name), office_rules(), forms.Form(**posted(request))
@@ -108,7 +141,8 @@ def fund(request: Request, name: str) -> HttpResponse:
         for payment in held.receipts.values()
         for lot in [left.get(payment.pk)]
     ]
-    return form_page(
+    listed = _ledger(request, FUNDS[name], held)
+    return listed.download() or form_page(
         request,
         form,
         save,
@@ -117,6 +151,7 @@ def fund(request: Request, name: str) -> HttpResponse:
         fund=held,
         receipts=receipts,
         refund=refund,
+        **listed.context,
     )
 
 

@@ -1,7 +1,7 @@
 """Rates, which are seen by class before they are saved."""
 
 from django import forms
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
@@ -11,6 +11,7 @@ from outfall.core.plain import plain
 from outfall.office.base.records.audit import record
 from outfall.office.base.web.access import Request, allow
 from outfall.office.base.web.forms import Amount, day_field
+from outfall.office.base.web.lists import Column, Listed, text
 from outfall.office.pages.utility.common import (
     BILLERS,
     back_to,
@@ -31,10 +32,18 @@ _AMOUNTS = ("eru", "base", "impervious", "pervious")
 
 
 @allow(*BILLERS)
-def rate_list(request: Request) -> HttpResponse:
+def rate_list(request: Request) -> HttpResponseBase:
     books = books_or_refuse()
-    entered = [(rate, Prices.model_validate(rate.prices)) for rate in Rate.objects.order_by("-start", "-pk")]
-    return render(request, "utility/rates.html", {"entered": entered, "now": rates.rates_on(books.today)})
+    columns = (
+        Column("From", "start"),
+        Column("Rate", lambda rate: wording.prices(Prices.model_validate(rate.prices))),
+        text("Resolution", "resolution"),
+        Column("Adopted", "adopted_on"),
+        Column("Struck out", "struck_out"),
+    )
+    listed = Listed(request, "Rates", Rate.objects.order_by("-start", "-pk"), columns)
+    entered = [(rate, Prices.model_validate(rate.prices)) for rate in listed.page]
+    return listed.respond("utility/rates.html", entered=entered, now=rates.rates_on(books.today))
 
 
 def _fields(books: Books) -> dict[str, forms.Field]:

@@ -28,13 +28,13 @@ from outfall.office.base.municipality.pack import office_has
 from outfall.office.base.records import files
 from outfall.office.base.records.models import StoredFile
 from outfall.office.runtime.database import bulk
+from outfall.office.runtime.headers import THIS_COMPUTER
 from outfall.office.runtime.jobs.queue import Job
 from outfall.office.utility.books import lines_in
 from outfall.office.utility.models import Adjustment, Bill, Output, Run
 from outfall.office.utility.runs.runs import entries_of, roll_of
 
 STATEMENTS_A_FILE = 500
-LOOPBACK = ("127.0.0.1", "localhost", "::1")  # an address that opens on no owner's computer
 REDRAFTED = "The draft changed meanwhile. Ask for the file again."
 KINDS = {
     "layout": "A file for the billing system",
@@ -146,7 +146,7 @@ def statements_pdf(run: Run, listed: Iterable[Statement], terms: Terms) -> bytes
         else " or dispute this charge"
     )
     public = link("/public/")
-    how = "ask this office." if urlsplit(public).hostname in LOOPBACK else f"go to {public}"
+    how = "ask this office." if urlsplit(public).hostname in THIS_COMPUTER else f"go to {public}"
     closing = f"To see what was measured{ways}, {how}"
     mark = f"Run {run.pk}. Outfall {run.facts['engine_version']}, rules version {run.facts['ordinance_fingerprint']}"
     return statements(
