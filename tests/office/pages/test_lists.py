@@ -16,6 +16,7 @@ from outfall.office.reporting.loads import latest_loads
 from outfall.office.utility.models import Bill, Import, Run
 from tests.office.support.crawling import crawl, sheet, words_of
 from tests.office.support.people import client_of, send
+from tests.office.support.sites import DENMARK, open_office
 
 
 @pytest.mark.parametrize("role", ["director", "administrator", "applicant", None])
@@ -102,3 +103,12 @@ def test_a_funds_ledger_comes_to_its_balance_and_rain_is_downloaded(village):
     assert [(row["Day"], Decimal(row["Inches"])) for row in sheet(reverse("gauge"))[-1:]] == [
         ("2026-10-14", Decimal("0.37"))
     ]
+
+
+def test_standard_comments_are_searched(empty):
+    open_office(DENMARK)
+    address = reverse("standard-comments")
+    for words in ("Show the spillway.", "Label the borings."):
+        send(client_of("reviewer"), address, text=words, citation="Invented 1")
+    assert "2 in all" in words_of(client_of("reviewer").get(address).text)
+    assert [row["Comment"] for row in sheet(address, "reviewer", q="SPILL")] == ["Show the spillway."]
